@@ -1,0 +1,21 @@
+"""Relation extraction for spaCy."""
+
+from .errors import RelvoteError
+from .relations import (
+    NO_RELATION,
+    Relation,
+    get_head,
+    get_unjudged,
+    set_head,
+    set_unjudged,
+)
+
+__all__ = [
+    "NO_RELATION",
+    "Relation",
+    "RelvoteError",
+    "get_head",
+    "get_unjudged",
+    "set_head",
+    "set_unjudged",
+]

@@ -1,0 +1,99 @@
+"""The spans that relations may link, and the head word of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+from .errors import RelvoteError
+from .ragged import Array, Ragged
+from .relations import get_head
+from .tokens import Tokens
+
+# Holds a Doc's arguments when they overlap, which `doc.ents` does not allow.
+OVERLAPPING_KEY = "relation_arguments"
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """The arguments of a batch of Docs, ordered by head word, then by extent.
+
+    Each array has one value an argument. `starts`, `ends` and `heads` are token numbers and
+    `sentences` sentence numbers, counted through the whole batch.
+    """
+
+    spans: list[Span]
+    types: list[str]
+    docs: Array
+    sentences: Array
+    starts: Array
+    ends: Array
+    heads: Array
+
+    @classmethod
+    def locate(
+        cls, tokens: Tokens, spans: Sequence[Span], types: Sequence[str], docs: Sequence[int]
+    ) -> "Arguments":
+        """Place each span, which belongs to the Doc numbered in `docs`, in the token table."""
+        table = np.array([(s.start, s.end, _annotated_head(s)) for s in spans], np.int64)
+        table = table.reshape(-1, 3).T
+        doc_numbers = np.array(docs, np.int64)
+        starts, ends, annotated = table + tokens.doc_starts[doc_numbers]
+        heads = np.where(table[2] < 0, _roots(tokens, starts, ends), annotated)
+        order = np.lexsort((ends, starts, heads))
+        return cls(
+            spans=[spans[i] for i in order.tolist()],
+            types=[types[i] for i in order.tolist()],
+            docs=doc_numbers[order],
+            sentences=tokens.sentences[heads[order]],
+            starts=starts[order],
+            ends=ends[order],
+            heads=heads[order],
+        )
+
+
+def has_arguments(doc: Doc, spans_key: str | None) -> bool:
+    """Whether anything has looked for arguments in the Doc, even without finding one."""
+    if spans_key is None:
+        return OVERLAPPING_KEY in doc.spans or doc.has_annotation("ENT_IOB")
+    return spans_key in doc.spans or not len(doc)
+
+
+def get_arguments(doc: Doc, spans_key: str | None) -> Sequence[Span]:
+    """The Doc's distinct, non-empty arguments."""
+    if not has_arguments(doc, spans_key):
+        if spans_key is None:
+            raise RelvoteError(
+                "relation_voter needs entities, and no component has set doc.ents. Put an 'ner' "
+                "or 'entity_ruler' before it, or pass Docs that have entities."
+            )
+        raise RelvoteError(
+            f"relation_voter reads doc.spans[{spans_key!r}], which is not set. Put a 'spancat' "
+            "or 'span_ruler' that writes it before the pipe, or change 'spans_key'."
+        )
+    if spans_key is None and OVERLAPPING_KEY not in doc.spans:
+        return doc.ents
+    group = doc.spans.get(OVERLAPPING_KEY if spans_key is None else spans_key, ())
+    return list({(span.start, span.end, span.label): span for span in group if len(span)}.values())
+
+
+def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
+    """Store spans where `get_arguments` finds them when there is no `spans_key`."""
+    entities = filter_spans(spans)
+    doc.set_ents(entities)
+    if len(entities) < len(spans):
+        doc.spans[OVERLAPPING_KEY] = spans
+
+
+def _annotated_head(span: Span) -> int:
+    head = get_head(span)
+    return -1 if head is None else head.i
+
+
+def _roots(tokens: Tokens, starts: Array, ends: Array) -> Array:
+    """Each span's token nearest to the root of the parse; of several, the last."""
+    members = Ragged.ranges(starts, ends)
+    order = np.lexsort((-members.values, tokens.depths[members.values], members.rows))
+    return members.values[order[members.starts]]

@@ -1,0 +1,98 @@
+"""The `spacy relvote` commands.
+
+Every `spacy` command imports this module, so each of ours imports its work only when it runs.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import spacy.cli
+from typer import Argument, Exit, Option, Typer
+
+from ..errors import RelvoteError
+from ..presets import DEFAULT_PRESET, PRESETS
+from ..provenance import DEFAULT_BASE
+
+app = Typer(help="Relation extraction with spacy-relvote.", no_args_is_help=True)
+spacy.cli.app.add_typer(app, name="relvote")
+
+_BASE_HELP = "The pipeline that supplies tags, parse and vectors."
+
+
+class Entities(str, Enum):
+    gold = "gold"
+    predicted = "predicted"
+
+
+@app.command("convert")
+def convert_command(
+    input: Annotated[Path, Argument(help="A corpus file, or a zip archive with --member.")],
+    output: Annotated[Path, Argument(help="A .spacy (parsed) or .jsonl (native) file.")],
+    format: Annotated[str | None, Option(help="jsonl, semeval or spert; else recognised.")] = None,
+    base: Annotated[str, Option(help=_BASE_HELP)] = DEFAULT_BASE,
+    dev: Annotated[Path | None, Option(help="Write a fixed tenth to this file instead.")] = None,
+    member: Annotated[str | None, Option(help="The file to read in a zip archive.")] = None,
+    checksum: Annotated[str | None, Option(help="The MD5 that the input must have.")] = None,
+) -> None:
+    """Convert an annotated corpus for training and evaluation."""
+    from .convert import convert
+
+    with _one_message():
+        convert(input, output, format=format, base=base, dev=dev, member=member, checksum=checksum)
+
+
+@app.command("init-config")
+def init_config_command(
+    output: Annotated[Path, Argument(help="The config file to write.")],
+    preset: Annotated[str, Option(help=f"{', '.join(PRESETS)}.")] = DEFAULT_PRESET,
+    base: Annotated[
+        str | None, Option(help=f"{_BASE_HELP} Default: that of --train, else {DEFAULT_BASE}.")
+    ] = None,
+    train: Annotated[Path | None, Option(help="Evaluate once an epoch of this corpus.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace a different file.")] = False,
+) -> None:
+    """Write a config for `spacy train`."""
+    from .init_config import init_config
+
+    with _one_message():
+        init_config(output, preset=preset, base=base, train=train, force=force)
+
+
+@app.command("evaluate")
+def evaluate_command(
+    model: Annotated[str, Argument(help="A trained pipeline: a folder or a package.")],
+    data: Annotated[Path, Argument(help="A .spacy corpus.")],
+    entities: Annotated[Entities, Option(help="The corpus's or the pipeline's.")] = Entities.gold,
+    output: Annotated[Path | None, Option(help="Write the scores to this JSON file.")] = None,
+    voters: Annotated[str | None, Option(help="Let only these vote: NAME,NAME.")] = None,
+    gpu_id: Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")] = -1,
+) -> None:
+    """Score a trained pipeline, per label and per voter."""
+    from .evaluate import report_scores
+
+    with _one_message():
+        report_scores(
+            model,
+            data,
+            gold_entities=entities is Entities.gold,
+            output=output,
+            voters=None if voters is None else [name.strip() for name in voters.split(",")],
+            gpu_id=gpu_id,
+        )
+
+
+@contextmanager
+def _one_message() -> Iterator[None]:
+    """Report bad input and file errors on one line, which can be searched and copied."""
+    try:
+        yield
+    except (RelvoteError, OSError) as error:
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename2 or error.filename}: {error.strerror}."
+        print(f"Error: {message}", file=sys.stderr)
+        raise Exit(1) from error

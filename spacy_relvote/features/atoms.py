@@ -1,0 +1,180 @@
+"""The facts about a pair that log-linear templates are made of.
+
+Names follow Zhou et al. (2005) and Gormley et al. (2015); docs/model.md defines each one.
+M1 is the argument whose head comes first. An atom is either one uint64 value a pair, with 0
+for "does not apply", or a `Ragged` bag of values a pair.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.symbols import PRON, PROPN
+
+from ..candidates import Candidates
+from ..ragged import Array, Ragged, combine
+from ..tokens import follow
+from .chunks import NP, PP, VP, Chunks
+from .paths import Paths
+
+Atom = Array | Ragged
+Named = Iterator[tuple[str, Atom]]
+
+BAGS = ("WM1", "WM2", "WBO", "BIGRAM", "CPHBO", "DC1", "DC2")
+ATOMS = (
+    *BAGS,
+    *("HM1", "HM2", "WM1ALL", "WM2ALL", "ET1", "ET2", "ML1", "ML2", "DW1", "DW2"),
+    *("NMB", "M1>M2", "M1<M2", "SameNP", "SamePP", "SameVP"),
+    *("WBNULL", "WBFL", "WBF", "WBL", "SEQWB", "NWB", "BM1F", "BM1L", "AM2F", "AM2L"),
+    *("CPHBNULL", "CPHBFL", "CPHBF", "CPHBL", "CHNKHB", "CPP", "CPPH"),
+    *("CPHBM1F", "CPHBM1L", "CPHAM2F", "CPHAM2L"),
+    *("POSPATH", "WORDPATH", "RELPATH", "INPOSPATH", "INWORDPATH", "INRELPATH"),
+    *("DEPPATH", "PTP", "TOP"),
+)
+
+# Stands for a word beyond the edge of the sentence.
+_BOUNDARY = np.uint64(1)
+
+
+class Atoms:
+    """Does the work on tokens and arguments once, then gives the atoms of any block of pairs."""
+
+    def __init__(self, candidates: Candidates, chunks: Chunks) -> None:
+        self.tokens = tokens = candidates.tokens
+        self.arguments = arguments = candidates.arguments
+        self.chunks = chunks
+        self.kinds = chunks.kinds[chunks.numbers]
+        self.chunk_words = tokens.words[chunks.heads]
+        self.sorted_starts = np.sort(arguments.starts)
+
+        heads = arguments.heads
+        mentions = Ragged.ranges(arguments.starts, heads + 1)
+        mention_words = tokens.words[mentions.values]
+        parents = tokens.parents[heads]
+        self.per_argument: dict[str, Atom] = {
+            "HM{}": tokens.words[heads],
+            "WM{}": mentions.with_values(mention_words),
+            "WM{}ALL": mentions.sequence_keys(mention_words),
+            "ET{}": np.array([get_string_id(name) | 1 for name in arguments.types], np.uint64),
+            "ML{}": _number((tokens.pos[heads] == PROPN) + 2 * (tokens.pos[heads] == PRON)),
+            "DW{}": np.where(parents == heads, _BOUNDARY, tokens.words[parents]),
+            "DC{}": self._children(heads),
+        }
+        # The token that heads the smallest phrase of each kind around an argument, or -1.
+        self.phrases = {
+            "SameNP": np.where(self.kinds[heads] == NP, chunks.heads[chunks.numbers[heads]], -1),
+            "SamePP": self._governors(PP)[heads],
+            "SameVP": self._governors(VP)[heads],
+        }
+
+    def __call__(self, pairs: Array, paths: Paths) -> dict[str, Atom]:
+        first, second = self.arguments.heads[pairs.T]
+        return {
+            **dict(self._of_arguments(pairs)),
+            **dict(self._of_words(first, second)),
+            **dict(self._of_chunks(first, second)),
+            **dict(self._of_paths(paths)),
+        }
+
+    def _children(self, heads: Array) -> Ragged:
+        tokens = self.tokens
+        children = np.flatnonzero(tokens.parents != tokens.index)
+        parents = tokens.parents[children]
+        words = tokens.words[children[np.argsort(parents, kind="stable")]]
+        return Ragged(words, np.bincount(parents, minlength=len(tokens.index))).take(heads)
+
+    def _governors(self, kind: int) -> Array:
+        tokens = self.tokens
+        stops = (self.kinds == kind) & (self.chunks.heads[self.chunks.numbers] == tokens.index)
+        tops, _ = follow(np.where(stops, tokens.index, tokens.parents))
+        return np.where(stops[tops], tops, -1)
+
+    def _of_arguments(self, pairs: Array) -> Named:
+        for number, side in enumerate(pairs.T, start=1):
+            for name, atom in self.per_argument.items():
+                yield name.format(number), atom.take(side)
+        for name, phrases in self.phrases.items():
+            first, second = phrases[pairs.T]
+            yield name, _number((first == second) & (first >= 0))
+        arguments = self.arguments
+        starts, ends, heads = (
+            column[pairs.T] for column in (arguments.starts, arguments.ends, arguments.heads)
+        )
+        yield "M1>M2", _number((starts[0] <= starts[1]) & (ends[0] >= ends[1]))
+        yield "M1<M2", _number((starts[0] >= starts[1]) & (ends[0] <= ends[1]))
+        before_first, before_second = np.searchsorted(self.sorted_starts, heads)
+        own = ((starts >= heads[0]) & (starts < heads[1])).sum(axis=0)
+        yield "NMB", _number(before_second - before_first - own)
+
+    def _of_words(self, first: Array, second: Array) -> Named:
+        words = self.tokens.words
+        names = ("WBNULL", "WBFL", "WBF", "WBL", "WBO", "SEQWB")
+        yield from zip(names, _between(words, first, second), strict=True)
+        yield "NWB", _number(np.maximum(second - first - 1, 0))
+        lefts = Ragged.ranges(first, second)
+        yield "BIGRAM", lefts.with_values(combine(words[lefts.values], words[lefts.values + 1]))
+        names = ("BM1F", "BM1L", "AM2F", "AM2L")
+        yield from zip(names, _around(words, self.tokens.sentences, first, second), strict=True)
+
+    def _of_chunks(self, first: Array, second: Array) -> Named:
+        first, second = self.chunks.numbers[first], self.chunks.numbers[second]
+        words = self.chunk_words
+        names = ("CPHBNULL", "CPHBFL", "CPHBF", "CPHBL", "CPHBO", "CHNKHB")
+        yield from zip(names, _between(words, first, second), strict=True)
+        between = Ragged.ranges(first + 1, second)
+        kinds = self.chunks.kinds[between.values] + 1
+        yield "CPP", between.sequence_keys(kinds)
+        yield "CPPH", between.sequence_keys(kinds, words[between.values]) * (between.lengths <= 2)
+        sentences = self.tokens.sentences[self.chunks.heads]
+        names = ("CPHBM1F", "CPHBM1L", "CPHAM2F", "CPHAM2L")
+        yield from zip(names, _around(words, sentences, first, second), strict=True)
+
+    def _of_paths(self, paths: Paths) -> Named:
+        tokens, path = self.tokens, paths.tokens
+        marks = paths.slopes + 2
+        words = tokens.words[path.values]
+        # The top token's own arc leads off the path.
+        arcs = tokens.arcs[path.values] * (paths.slopes != 0)
+        tags = combine(tokens.pos[path.values], tokens.tags[path.values])
+        is_inner = (path.columns > 0) & (path.columns < path.lengths[path.rows] - 1)
+        inner = path.keep(is_inner)
+        for name, items in (("POSPATH", tags), ("WORDPATH", words), ("RELPATH", arcs)):
+            yield name, path.sequence_keys(items, marks)
+            yield f"IN{name}", inner.sequence_keys(items[is_inner], marks[is_inner])
+        yield "DEPPATH", path.sequence_keys(arcs, words * is_inner)
+        kinds = self.kinds[path.values] + 1
+        changes = (path.columns == 0) | (np.diff(kinds, prepend=0) != 0)
+        yield "PTP", path.keep(changes).sequence_keys(kinds[changes])
+        tops = np.zeros(len(path.lengths), np.uint64)
+        tops[path.rows[paths.slopes == 0]] = words[paths.slopes == 0]
+        yield "TOP", tops
+
+
+def _number(values: Array) -> Array:
+    """Counts and truth values as atoms that always apply."""
+    return (values + 1).astype(np.uint64)
+
+
+def _between(words: Array, first: Array, second: Array) -> tuple[Atom, ...]:
+    """Of the words strictly between: none, the only, the first, the last, the rest, and all."""
+    between = Ragged.ranges(first + 1, second)
+    count = between.lengths
+    opening, closing = words.take(first + 1, mode="clip"), words[second - 1]
+    rest = Ragged.ranges(first + 2, second - 1)
+    return (
+        (count == 0).astype(np.uint64),
+        opening * (count == 1),
+        opening * (count > 1),
+        closing * (count > 1),
+        rest.with_values(words[rest.values]),
+        between.sequence_keys(words[between.values]),
+    )
+
+
+def _around(words: Array, sentences: Array, first: Array, second: Array) -> Array:
+    """(4, pairs): the words one and two places before `first`, and after `second`."""
+    anchors = np.stack([first, first, second, second])
+    places = anchors + np.array([[-1], [-2], [1], [2]])
+    clipped = places.clip(0, len(words) - 1)
+    inside = (clipped == places) & (sentences[clipped] == sentences[anchors])
+    return np.where(inside, words[clipped], _BOUNDARY)

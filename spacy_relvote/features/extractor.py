@@ -1,0 +1,123 @@
+"""Feature extraction: a `Schema` from the training data, then `Features` for any candidates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..candidates import Candidates
+from ..errors import check_range
+from ..provenance import fingerprint, get_stamp
+from ..ragged import Array, Ragged, find
+from ..tokens import Tokens
+from .atoms import Atoms
+from .chunks import Chunks
+from .paths import Paths, find_paths
+from .schema import Schema, have_vectors
+from .table import Features
+from .templates import PAPER_TEMPLATES, Templates
+
+# Pairs are extracted this many at a time, which bounds memory however long a Doc is.
+_BLOCK_SIZE = 4096
+
+
+@dataclass(frozen=True)
+class Extractor:
+    templates: Templates
+    min_count: int
+    max_offset: int
+    margin: int
+
+    def learn(self, candidates: Candidates, annotations: Sequence[str]) -> Schema:
+        """Collect the inventories of the training data."""
+        tokens, first_doc = candidates.tokens, candidates.docs[0]
+        fired = [keys for *_, keys in self._blocks(candidates, Chunks(tokens))]
+        indicators, counts = np.unique(np.concatenate(fired), return_counts=True)
+        vectors = fingerprint(first_doc.vocab)
+        words = np.unique(tokens.vector_keys if vectors else tokens.words)
+        return Schema(
+            base=get_stamp(first_doc).get("base"),
+            vectors=vectors,
+            vector_width=first_doc.vocab.vectors_length if vectors else 0,
+            annotations=list(annotations),
+            types=sorted(set(candidates.arguments.types)),
+            max_offset=self.max_offset,
+            words=words,
+            has_vector=have_vectors(first_doc.vocab, words),
+            arcs=np.unique(tokens.arcs),
+            indicators=indicators[counts >= self.min_count],
+        )
+
+    def __call__(self, candidates: Candidates, schema: Schema) -> Iterator[Features]:
+        """The features of `candidates.pairs`, in order, a block at a time."""
+        tokens, arguments = candidates.tokens, candidates.arguments
+        chunks = Chunks(tokens)
+        arcs = _arc_labels(tokens, schema.arcs)
+        type_numbers = {name: number for number, name in enumerate(schema.types)}
+        types = np.array([type_numbers[name] for name in arguments.types], np.int64)
+        for pairs, paths, owners, keys in self._blocks(candidates, chunks):
+            heads = arguments.heads[pairs]
+            first, second = heads.T
+            starts = np.maximum(
+                tokens.sentence_starts[tokens.sentences[first]], first - self.margin
+            )
+            ends = np.minimum(
+                tokens.sentence_ends[tokens.sentences[second]], second + self.margin + 1
+            )
+            path = paths.tokens
+            in_context = (path.values >= starts[path.rows]) & (path.values < ends[path.rows])
+            yield Features(
+                words=tokens.vector_keys if schema.vectors else tokens.words,
+                chunks=chunks.tags,
+                arcs=arcs,
+                starts=starts,
+                lengths=ends - starts,
+                heads=heads - starts[:, None],
+                types=types[pairs],
+                paths=path.with_values(path.values - starts[path.rows]).keep(in_context),
+                indicators=_indicator_rows(owners, find(keys, schema.indicators), len(pairs)),
+            )
+
+    def _blocks(
+        self, candidates: Candidates, chunks: Chunks
+    ) -> Iterator[tuple[Array, Paths, Array, Array]]:
+        """Each block's pairs and paths, and the pair number and key of its firing features."""
+        atoms = Atoms(candidates, chunks)
+        for start in range(0, len(candidates.pairs), _BLOCK_SIZE):
+            pairs = candidates.pairs[start : start + _BLOCK_SIZE]
+            paths = find_paths(candidates.tokens, *candidates.arguments.heads[pairs.T])
+            yield pairs, paths, *self.templates(atoms(pairs, paths), len(pairs))
+
+
+def build_extractor(
+    templates: list[str] = list(PAPER_TEMPLATES),  # noqa: B006 (spaCy copies it into configs)
+    min_count: int = 2,
+    max_offset: int = 50,
+    margin: int = 128,
+) -> Extractor:
+    """The features that all voters share.
+
+    A log-linear feature must fire `min_count` times in training. Distances to the heads are
+    clipped at `max_offset`. Networks read the sentence up to `margin` tokens outside the heads.
+    """
+    check_range("min_count", min_count, 1)
+    check_range("max_offset", max_offset, 1)
+    check_range("margin", margin, 0)
+    return Extractor(Templates(templates), min_count, max_offset, margin)
+
+
+def _arc_labels(tokens: Tokens, inventory: Array) -> Array:
+    labels = find(tokens.arcs, inventory)
+    known = np.flatnonzero(labels >= 0)
+    touches = np.zeros((len(labels), len(inventory)), bool)
+    touches[known, labels[known]] = True
+    touches[tokens.parents[known], labels[known]] = True
+    return touches
+
+
+def _indicator_rows(owners: Array, places: Array, n_pairs: int) -> Ragged:
+    """Group the known features by pair, after row 0: the bias, which always fires."""
+    known = places >= 0
+    owners = np.concatenate([np.arange(n_pairs), owners[known]])
+    rows = np.concatenate([np.zeros(n_pairs, np.int64), places[known] + 1]).astype(np.int32)
+    return Ragged(rows[np.argsort(owners, kind="stable")], np.bincount(owners))

@@ -1,0 +1,70 @@
+"""What the features learn from the training data, and what they then require of a Doc."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import get_array_module, to_numpy
+from thinc.types import Floats2d
+
+from ..errors import RelvoteError
+from ..provenance import describe, fingerprint
+from ..ragged import Array
+from ..tokens import ANNOTATIONS
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The inventories that size a model. `words`, `arcs` and `indicators` are sorted keys."""
+
+    base: str | None
+    vectors: str | None
+    vector_width: int
+    annotations: list[str]
+    types: list[str]
+    max_offset: int
+    words: Array
+    has_vector: Array
+    arcs: Array
+    indicators: Array
+
+    def check(self, docs: Sequence[Doc]) -> None:
+        """Require of the Docs the annotation and vectors that training had."""
+        for doc in docs:
+            check_annotations(doc, self.annotations)
+        for vocab in {doc.vocab for doc in docs} if self.vectors else ():
+            if (found := fingerprint(vocab)) != self.vectors:
+                raise RelvoteError(
+                    f"relation_voter was trained with {describe(self.base, self.vectors)}, and "
+                    f"this Doc's pipeline has {describe(None, found)}. Use the pipe in a "
+                    "pipeline with the same vectors, or train it again on this one."
+                )
+
+
+def check_annotations(doc: Doc, annotations: Sequence[str]) -> None:
+    for name in annotations:
+        if not doc.has_annotation(name):
+            raise RelvoteError(
+                f"relation_voter needs the annotation {name}, which the Doc starting "
+                f"{doc[:8].text!r} lacks. Run the base pipeline's {ANNOTATIONS[name]} before it."
+            )
+
+
+def look_up_vectors(vocab: Vocab, keys: Array) -> Floats2d:
+    """(keys, width) vectors, on the device that holds them; zeros for a word without one."""
+    vectors = vocab.vectors
+    if vectors.mode == "floret":
+        return vectors.get_batch(keys.tolist())
+    xp = get_array_module(vectors.data)
+    rows = xp.asarray([vectors.key2row.get(key, -1) for key in keys.tolist()], dtype="int64")
+    found = vectors.data[rows]
+    found[rows < 0] = 0
+    return found
+
+
+def have_vectors(vocab: Vocab, keys: Array) -> Array:
+    if fingerprint(vocab) is None:
+        return np.zeros(len(keys), bool)
+    return to_numpy(look_up_vectors(vocab, keys).any(axis=1))

@@ -1,0 +1,75 @@
+"""The extracted features of some pairs, which can be cut up and joined without the Docs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..ragged import Array, Ragged
+
+
+@dataclass(frozen=True)
+class Features:
+    """Token columns, stored once, and pairs that each read a stretch of them: their context.
+
+    Places in `heads` and `paths` count from the start of the pair's context.
+    """
+
+    words: Array  # (tokens,) keys
+    chunks: Array  # (tokens,) chunk tags
+    arcs: Array  # (tokens, arc labels), true for the labels of the token's own and children's arcs
+    starts: Array  # (pairs,)
+    lengths: Array  # (pairs,)
+    heads: Array  # (pairs, 2)
+    types: Array  # (pairs, 2)
+    paths: Ragged
+    indicators: Ragged  # Rows of the log-linear table.
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def contexts(self) -> Ragged:
+        """The tokens of each pair's context."""
+        return Ragged.ranges(self.starts, self.starts + self.lengths)
+
+    def take(self, pairs: Array) -> "Features":
+        """These pairs, with only the tokens that they read."""
+        starts, lengths = self.starts[pairs], self.lengths[pairs]
+        used = np.unique(Ragged.ranges(starts, starts + lengths).values)
+        return Features(
+            words=self.words[used],
+            chunks=self.chunks[used],
+            arcs=self.arcs[used],
+            starts=np.searchsorted(used, starts),
+            lengths=lengths,
+            heads=self.heads[pairs],
+            types=self.types[pairs],
+            paths=self.paths.take(pairs),
+            indicators=self.indicators.take(pairs),
+        )
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Features"]) -> "Features":
+        shifts = np.cumsum([0, *(len(part.words) for part in parts)])
+        return cls(
+            words=np.concatenate([part.words for part in parts]),
+            chunks=np.concatenate([part.chunks for part in parts]),
+            arcs=np.concatenate([part.arcs for part in parts]),
+            starts=np.concatenate([part.starts + shifts[i] for i, part in enumerate(parts)]),
+            lengths=np.concatenate([part.lengths for part in parts]),
+            heads=np.concatenate([part.heads for part in parts]),
+            types=np.concatenate([part.types for part in parts]),
+            paths=Ragged.concatenate([part.paths for part in parts]),
+            indicators=Ragged.concatenate([part.indicators for part in parts]),
+        )
+
+    def batches(self, max_tokens: int) -> Iterator[Array]:
+        """Groups of pairs, longest first, that fill at most `max_tokens` when padded.
+
+        Pairs of one sentence stay together, so that its tokens are projected once.
+        """
+        order = np.argsort(-self.lengths, kind="stable")
+        while len(order):
+            size = max(1, max_tokens // self.lengths[order[0]])
+            yield order[:size]
+            order = order[size:]

@@ -1,0 +1,56 @@
+"""Log-linear feature templates: conjunctions of atoms, written `A+B`."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from spacy.strings import hash_string
+
+from ..errors import RelvoteError
+from ..ragged import Array, Ragged, combine
+from .atoms import ATOMS, BAGS, Atom
+
+PAPER_TEMPLATES = (
+    *("WM1", "WM2", "WM1ALL", "WM2ALL", "HM1", "HM2", "HM1+HM2"),
+    *("WBNULL", "WBFL", "WBF", "WBL", "WBO", "BM1F", "BM1L", "AM2F", "AM2L"),
+    *("BIGRAM", "SEQWB", "ET1+ET2+SEQWB"),
+    *("ET1", "ET2", "ET1+ET2", "ML1", "ML2", "ML1+ML2", "NMB", "NWB"),
+    *("M1>M2", "M1<M2", "ET1+ET2+M1>M2", "ET1+ET2+M1<M2", "HM1+HM2+M1>M2", "HM1+HM2+M1<M2"),
+    *("CPHBNULL", "CPHBFL", "CPHBF", "CPHBL", "CPHBO"),
+    *("CPHBM1F", "CPHBM1L", "CPHAM2F", "CPHAM2L", "CPP", "CPPH", "CHNKHB", "ET1+ET2+CHNKHB"),
+    *("ET1+DW1", "ET2+DW2", "HM1+DW1", "HM2+DW2", "ET1+DC1", "ET2+DC2", "HM1+DC1", "HM2+DC2"),
+    *("POSPATH", "WORDPATH", "RELPATH"),
+    *("ET1+ET2+INPOSPATH", "ET1+ET2+INWORDPATH", "ET1+ET2+INRELPATH", "ET1+ET2+DEPPATH"),
+    *("ET1+ET2+SameNP", "ET1+ET2+SamePP", "ET1+ET2+SameVP", "PTP", "PTP+TOP", "PTP+HM1+HM2"),
+)
+
+
+class Templates:
+    """Turns the atoms of a block of pairs into the keys of the features that fire."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        for name in names:
+            parts = name.split("+")
+            if not set(parts) <= set(ATOMS) or set(parts[:-1]) & set(BAGS):
+                raise RelvoteError(
+                    f"{name!r} is not a log-linear template. Join any of {', '.join(ATOMS)} "
+                    f"with '+'; {', '.join(BAGS)} can only come last."
+                )
+        self._templates = [(np.uint64(hash_string(name)), name.split("+")) for name in names]
+
+    def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
+        """The pair number and the key of every firing feature."""
+        every_pair = np.arange(n_pairs)
+        pairs, keys = [every_pair[:0]], [np.zeros(0, np.uint64)]
+        for seed, parts in self._templates:
+            rows, key = every_pair, np.full(n_pairs, seed)
+            applies = np.ones(n_pairs, bool)
+            for part in parts:
+                atom = atoms[part]
+                if isinstance(atom, Ragged):
+                    rows, atom = atom.rows, atom.values
+                    key, applies = key[rows], applies[rows]
+                key = combine(key, atom)
+                applies &= atom != 0
+            pairs.append(rows[applies])
+            keys.append(key[applies])
+        return np.concatenate(pairs), np.concatenate(keys)

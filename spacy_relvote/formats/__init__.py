@@ -1,0 +1,1 @@
+"""Corpus files: one small reader for each format, all onto the same record."""

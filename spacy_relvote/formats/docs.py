@@ -1,0 +1,103 @@
+"""From records to parsed, annotated Docs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..arguments import set_arguments
+from ..errors import RelvoteError
+from ..provenance import fingerprint, pipeline_name, set_stamp
+from ..relations import NO_RELATION, Relation, set_head, set_relations, set_unjudged
+from .record import Extent, Record, SpanRecord
+
+# The parser's memory grows with the words in a batch.
+_BATCH_WORDS = 20_000
+
+
+def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
+    """Parse the records with `nlp`, keeping their tokens and sentences, and add their annotation."""
+    base, vectors = pipeline_name(nlp), fingerprint(nlp.vocab)
+    n_words = sum(record.text.count(" ") + 1 for record in records)
+    batch_size = max(1, _BATCH_WORDS * len(records) // max(1, n_words))
+    docs = nlp.pipe((_tokenize(record, nlp) for record in records), batch_size=batch_size)
+    for record, doc in zip(records, docs, strict=True):
+        _annotate(doc, record)
+        set_stamp(doc, base=base, vectors=vectors, id=record.id, meta=record.meta)
+        yield doc
+
+
+def _trim(text: str, extent: Extent) -> Extent:
+    start, end = extent
+    words = text[start:end]
+    return end - len(words.lstrip()), start + len(words.rstrip())
+
+
+def _tokenize(record: Record, nlp: Language) -> Doc:
+    """The record's tokens, or else the base's, split wherever a span or sentence ends in one."""
+    text = record.text
+    if len(text) > nlp.max_length:
+        raise RelvoteError(
+            f"The document starting {text[:40]!r} has {len(text):,} characters, and the limit is "
+            f"{nlp.max_length:,}. Split it."
+        )
+    tokens = record.tokens or [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
+    sentences = [_trim(text, each) for each in record.sentences or () if text[slice(*each)].strip()]
+    spans = [_trim(text, (span.start, span.end)) for span in record.spans]
+    cuts = {0, len(text), *(edge for each in (*tokens, *sentences, *spans) for edge in each)}
+
+    starts: list[int] = []
+    words: list[str] = []
+    spaces: list[bool] = []
+    for start, end in pairwise(sorted(cuts)):
+        if text[start] == " " and words and not spaces[-1] and not words[-1].isspace():
+            spaces[-1] = True
+            start += 1
+        if start < end:
+            starts.append(start)
+            words.append(text[start:end])
+            spaces.append(False)
+    # Whitespace before the first sentence belongs to it.
+    openings = {0, *(start for start, _ in sentences[1:])}
+    sent_starts = [start in openings for start in starts] if sentences else None
+    return Doc(nlp.vocab, words=words, spaces=spaces, sent_starts=sent_starts)  # type: ignore[arg-type]
+
+
+def _annotate(doc: Doc, record: Record) -> None:
+    # A span that is listed twice is one argument.
+    distinct: dict[tuple[int, int, str], Span] = {}
+    spans = []
+    for each in record.spans:
+        span = _make_span(doc, record.text, each)
+        spans.append(distinct.setdefault((span.start, span.end, each.label), span))
+    set_arguments(doc, list(distinct.values()))
+    relations = [
+        Relation(
+            head=spans[each.head],
+            tail=spans[each.tail],
+            label=each.label,
+            symmetric=each.symmetric,
+            id=None if each.id is None else str(each.id),
+        )
+        for each in record.relations
+        if each.label != NO_RELATION
+    ]
+    set_relations(doc, relations)
+    if record.unjudged:
+        pairs = [(spans[first], spans[second]) for first, second in record.unjudged.pairs]
+        set_unjudged(doc, pairs=pairs, labels=record.unjudged.labels)
+
+
+def _make_span(doc: Doc, text: str, record: SpanRecord) -> Span:
+    span = doc.char_span(
+        *_trim(text, (record.start, record.end)),
+        label=record.label,
+        kb_id=record.kb_id or "",
+        span_id="" if record.id is None else str(record.id),
+    )
+    assert span is not None, "_tokenize cuts the tokens at every span's edges"
+    if record.head is not None:
+        _, end = _trim(text, record.head)
+        set_head(span, [token for token in span if token.idx < end][-1])
+    return span

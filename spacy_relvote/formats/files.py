@@ -1,0 +1,77 @@
+"""Reading a corpus file in any format, and writing outputs whole or not at all."""
+
+import hashlib
+import io
+import os
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..errors import RelvoteError
+from . import jsonl, semeval, spert
+from .record import Record
+
+FORMATS = {"jsonl": jsonl, "semeval": semeval, "spert": spert}
+
+
+def read_records(
+    path: Path, *, format: str | None = None, member: str | None = None, checksum: str | None = None
+) -> list[Record]:
+    """Read a file, or the `member` of a zip archive. `checksum` is the MD5 of the whole file."""
+    if format is not None and format not in FORMATS:
+        raise RelvoteError(f"There is no format '{format}'. Use one of {', '.join(FORMATS)}.")
+    content = path.read_bytes()
+    if checksum is not None:
+        found = hashlib.md5(content, usedforsecurity=False).hexdigest()
+        if found != checksum.lower():
+            raise RelvoteError(
+                f"{path} has the checksum {found}, not {checksum}. Delete it and fetch it again."
+            )
+    source = str(path)
+    if member is not None:
+        content, source = _unzip(path, content, member), f"{path} ({member})"
+    elif zipfile.is_zipfile(io.BytesIO(content)):
+        raise RelvoteError(f"{path} is a zip archive. Name the file in it with --member.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise RelvoteError(f"{source}, line {line}: not UTF-8. Save the file as UTF-8.") from error
+    if not text.strip():
+        raise RelvoteError(f"{source} is empty.")
+    format = format or next((name for name, each in FORMATS.items() if each.recognises(text)), None)
+    if format is None:
+        raise RelvoteError(
+            f"{source} is not in a format that can be recognised ({', '.join(FORMATS)}). "
+            "Name one with --format to see where the file departs from it."
+        )
+    return list(FORMATS[format].read(text, source))
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write all the files under temporary names first, so that a failure replaces none."""
+    partial = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in contents}
+    try:
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial[path].write_bytes(content)
+        for path in contents:
+            partial[path].replace(path)
+    finally:
+        for path in partial.values():
+            if path.exists():
+                path.unlink()
+
+
+def _unzip(path: Path, content: bytes, member: str) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            matches = [name for name in archive.namelist() if f"/{name}".endswith(f"/{member}")]
+            if len(matches) != 1:
+                raise RelvoteError(
+                    f"{path} has {len(matches)} files named {member}. Give --member the name or "
+                    "the path of exactly one."
+                )
+            return archive.read(matches[0])
+    except zipfile.BadZipFile as error:
+        raise RelvoteError(f"{path} is not a whole zip archive ({error}).") from error

@@ -1,0 +1,119 @@
+"""The plain record that every reader yields. It is also the layout of a native JSONL line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from ..errors import FORMAT_VERSION, RelvoteError, check_version
+
+Index = Annotated[int, Field(ge=0)]
+Label = Annotated[str, Field(min_length=1)]
+# Characters from a start up to, and not including, an end.
+Extent = tuple[Index, Index]
+
+# The type of a span in a corpus that has no entity types.
+UNTYPED = "ENTITY"
+
+
+class SpanRecord(BaseModel):
+    start: Index
+    end: Index
+    label: Label = UNTYPED
+    text: str | None = None
+    head: Extent | None = None
+    id: str | int | None = None
+    kb_id: str | None = None
+
+
+class RelationRecord(BaseModel):
+    head: Index
+    tail: Index
+    label: Label
+    symmetric: bool = False
+    id: str | int | None = None
+    score: Annotated[float, Field(ge=0, le=1)] | None = None
+    votes: dict[str, str] | None = None
+
+
+class UnjudgedRecord(BaseModel, extra="forbid"):
+    pairs: list[tuple[Index, Index]] = []
+    labels: list[Label] = []
+
+
+class Record(BaseModel):
+    """One document. Offsets count characters; relations and pairs index `spans`."""
+
+    version: int = FORMAT_VERSION
+    id: str | int | None = None
+    text: str
+    spans: list[SpanRecord]
+    relations: list[RelationRecord]
+    unjudged: UnjudgedRecord | None = None
+    tokens: list[Extent] | None = None
+    sentences: list[Extent] | None = None
+    meta: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_version(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            check_version(data.get("version", FORMAT_VERSION), "the record")
+        return data
+
+    @model_validator(mode="after")
+    def _check_references(self) -> "Record":
+        for number, span in enumerate(self.spans):
+            self._check_span(f"spans[{number}]", span)
+        pairs = [(relation.head, relation.tail) for relation in self.relations]
+        for pair in pairs + (self.unjudged.pairs if self.unjudged else []):
+            if max(pair) >= len(self.spans):
+                raise ValueError(
+                    f"the pair {pair} names span {max(pair)}, but there are {len(self.spans)} "
+                    "spans, counted from 0"
+                )
+        for name, extents in (("tokens", self.tokens), ("sentences", self.sentences)):
+            if extents is not None:
+                self._check_partition(name, extents)
+        return self
+
+    def _check_span(self, name: str, span: SpanRecord) -> None:
+        found = self.text[span.start : span.end]
+        if span.end > len(self.text) or not found.strip():
+            raise ValueError(
+                f"{name} ({span.start} to {span.end}) is empty or outside the text of "
+                f"{len(self.text)} characters; offsets count characters, end exclusive"
+            )
+        if span.text is not None and span.text.strip() != found.strip():
+            raise ValueError(f"{name} says {span.text!r}, but its offsets give {found!r}")
+        if span.head is not None:
+            start, end = span.head
+            if start < span.start or end > span.end or not self.text[start:end].strip():
+                raise ValueError(f"the head {span.head} of {name} is empty or outside the span")
+
+    def _check_partition(self, name: str, extents: list[Extent]) -> None:
+        edges = [0, *(edge for extent in extents for edge in extent), len(self.text)]
+        if any(left > right for left, right in pairwise(edges)):
+            raise ValueError(f"'{name}' must be in order, apart and within the text")
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if self.text[start:end].strip():
+                raise ValueError(f"'{name}' leave out {self.text[start:end][:40]!r} at {start}")
+
+
+@contextmanager
+def reading(place: str) -> Iterator[None]:
+    """Turn a fault in the record at `place` into an error that says where it is."""
+    try:
+        yield
+    except ValidationError as error:
+        fault = error.errors()[0]
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
+        detail = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        if fault["type"] == "missing" and path in (".spans", ".relations"):
+            detail += "; write [] if the document has none"
+        field = f"'{path[1:]}': " if path else ""
+        raise RelvoteError(f"{place}: {field}{detail}.") from error
+    except ValueError as error:
+        raise RelvoteError(f"{place}: {error}.") from error

@@ -1,0 +1,113 @@
+"""Voters, and the committee of them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from thinc.api import Model
+from thinc.types import Floats2d, Floats3d, FloatsXd
+
+from ..errors import RelvoteError
+from ..features.schema import Schema
+from .batch import Batch
+from .network import NetworkShim
+from .rows import RowTable
+
+# From a batch and the names of some voters to their (voters, pairs, classes) logits.
+Committee = Model[tuple[Batch, Sequence[str]], Floats3d]
+
+
+def build_voter(
+    words: Model | None = None,
+    networks: dict[str, Any] | None = None,
+    log_linear: Model | None = None,
+) -> Model[Batch, Floats2d]:
+    """Networks over one table of `words`, and a log-linear layer, trained on their summed logits.
+
+    The softmax of the sum is the paper's renormalised product of the parts' distributions.
+    """
+    if bool(networks) != (words is not None) or not (networks or log_linear):
+        raise RelvoteError(
+            "A voter needs 'networks' together with 'words', or 'log_linear', or all three."
+        )
+    parts = {f"networks.{name}": network for name, network in _by_name(networks or {}).items()}
+    if words is not None:
+        parts["words"] = words
+    if log_linear is not None:
+        parts["log_linear"] = log_linear
+    return Model("voter", _forward_voter, init=_init_voter, layers=[*parts.values()], refs=parts)
+
+
+def build_committee(voters: dict[str, Any]) -> Committee:
+    """Named voters with separate weights and losses."""
+    if not voters:
+        raise RelvoteError("A committee needs at least one voter in its 'voters' block.")
+    voters = _by_name(voters)
+    return Model("committee", _forward, init=_init, layers=[*voters.values()], refs=voters)
+
+
+def named_weights(model: Model, prefix: str = "") -> dict[str, FloatsXd]:
+    """Writable views of all weights, named as in the config: `cnn.networks.cnn.output_bias`."""
+    weights: dict[str, FloatsXd] = {}
+    for shim in model.shims:
+        assert isinstance(shim, NetworkShim | RowTable)
+        weights.update({prefix + name: value for name, value in shim.weights().items()})
+    for name in model.ref_names:
+        weights.update(named_weights(model.get_ref(name), f"{prefix}{name}."))
+    return weights
+
+
+def _by_name(blocks: Mapping[str, Any]) -> dict[str, Model]:
+    """The layers of a config section, which the config system cannot type-check itself."""
+    for name, layer in blocks.items():
+        if not isinstance(layer, Model):
+            raise RelvoteError(f"The model's block '{name}' needs an @architectures line.")
+    return dict(sorted(blocks.items()))
+
+
+def _networks(voter: Model) -> list[Model]:
+    return [voter.get_ref(name) for name in voter.ref_names if name.startswith("networks.")]
+
+
+def _init_voter(model: Model, X: Schema, Y: Floats2d) -> None:
+    if model.has_ref("log_linear"):
+        model.get_ref("log_linear").initialize(X, Y)
+    if model.has_ref("words"):
+        words = model.get_ref("words").initialize(X, Y)
+        for network in _networks(model):
+            network.set_dim("nI", words.get_dim("nO"), force=True)
+            network.initialize(X, Y)
+
+
+def _forward_voter(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
+    from_networks, from_features = [], []
+    if model.has_ref("words"):
+        words, backprop_words = model.get_ref("words")(batch, is_train)
+        from_networks = [network((batch, words), is_train) for network in _networks(model)]
+    if model.has_ref("log_linear"):
+        from_features = [model.get_ref("log_linear")(batch, is_train)]
+
+    def backprop(d_logits: Floats2d) -> None:
+        if from_networks:
+            backprop_words(sum(backprop_part(d_logits) for _, backprop_part in from_networks))
+        for _, backprop_part in from_features:
+            backprop_part(d_logits)
+
+    return sum(logits for logits, _ in from_networks + from_features), backprop
+
+
+def _init(model: Model, X: Schema, Y: Floats2d) -> None:
+    for voter in model.layers:
+        voter.initialize(X, Y)
+
+
+def _forward(
+    model: Model, X: tuple[Batch, Sequence[str]], is_train: bool
+) -> tuple[Floats3d, Callable]:
+    batch, names = X
+    outputs = [model.get_ref(name)(batch, is_train) for name in names]
+
+    def backprop(d_logits: Floats3d) -> None:
+        for (_, backprop_voter), d_voter in zip(outputs, d_logits, strict=True):
+            backprop_voter(d_voter)
+
+    return model.ops.xp.stack([logits for logits, _ in outputs]), backprop

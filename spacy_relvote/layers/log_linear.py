@@ -1,0 +1,40 @@
+"""The log-linear model."""
+
+from collections.abc import Callable
+
+import numpy as np
+from thinc.api import Model
+from thinc.types import Floats2d
+
+from ..errors import check_range
+from ..features.schema import Schema
+from .batch import Batch
+from .rows import RowTable
+
+
+def build_log_linear(init_range: float = 0.2) -> Model[Batch, Floats2d]:
+    """A pair's logits are the sum of one weight row for each feature that fires.
+
+    Row 0 is the bias. The other weights start uniform within `init_range` of zero.
+    """
+    check_range("init_range", init_range, 0)
+    return Model("log_linear", forward, init=init, attrs={"init_range": init_range})
+
+
+def init(model: Model, X: Schema, Y: Floats2d) -> None:
+    bound = model.attrs["init_range"]
+    weights = np.random.uniform(-bound, bound, (len(X.indicators) + 1, Y.shape[1]))
+    weights[0] = 0
+    model.shims[:] = [RowTable(model.ops, weights)]
+
+
+def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
+    table = model.shims[0]
+    assert isinstance(table, RowTable)
+    indicators = batch.features.indicators
+    lengths = model.ops.asarray1i(indicators.lengths)
+
+    def backprop(d_logits: Floats2d) -> None:
+        table.add_gradient(indicators.values, model.ops.backprop_reduce_sum(d_logits, lengths))
+
+    return model.ops.reduce_sum(table.read(indicators.values), lengths), backprop

@@ -1,0 +1,49 @@
+"""A weight table of which a batch touches only a few rows."""
+
+import numpy as np
+from thinc.api import Ops, Optimizer, Shim
+from thinc.types import Floats2d
+
+from ..ragged import Array
+from .adadelta import AdaDelta
+
+
+class RowTable(Shim):
+    """Holds the table and the gradient of the rows in use.
+
+    thinc's own parameters have dense gradients, and a shim is its way to let a layer take
+    over the update.
+    """
+
+    def __init__(self, ops: Ops, values: Array) -> None:
+        super().__init__(None)
+        self.ops = ops
+        self.values = ops.asarray2f(values)
+        self._pending: list[tuple[Array, Floats2d]] = []
+
+    def weights(self) -> dict[str, Floats2d]:
+        return {"table": self.values}
+
+    def read(self, rows: Array) -> Floats2d:
+        return self.values.take(self.ops.asarray1i(rows), axis=0)  # type: ignore[attr-defined]
+
+    def add_gradient(self, rows: Array, gradient: Floats2d) -> None:
+        """Add a (rows, width) gradient. A row may be listed more than once."""
+        self._pending.append((rows, gradient))
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        if not self._pending:
+            return
+        ops, key = self.ops, (self.id, "table")
+        listed, gradients = zip(*self._pending, strict=True)
+        self._pending = []
+        distinct, places = np.unique(np.concatenate(listed), return_inverse=True)
+        rows = ops.asarray1i(distinct)
+        gradient = ops.alloc2f(len(rows), self.values.shape[1])
+        ops.scatter_add(gradient, ops.asarray1i(places), ops.xp.concatenate(gradients))
+        if isinstance(optimizer, AdaDelta):
+            optimizer.update_rows(key, self.values, rows, gradient)
+        else:
+            dense = ops.alloc2f(*self.values.shape)
+            dense[rows] = gradient
+            self.values, _ = optimizer(key, self.values, dense)

@@ -1,0 +1,117 @@
+"""The recurrent encoder."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .projection import add_rows, max_over_time, project_windows
+from .sequences import Sequences
+
+# For each pass over the sequence, whether it starts from the end.
+DIRECTIONS = {"forward": (False,), "backward": (True,), "bidirectional": (False, True)}
+
+
+class GRU(nn.Module):
+    """Gated recurrent units (Cho et al. 2014), max-pooled over time.
+
+        r, z = sigmoid(x W_rz + b_rz + h U_rz)
+        c = tanh(x W_c + b_c + r * (h U_c))
+        h' = z * h + (1 - z) * c
+
+    `torch.nn.GRU` computes the same but cannot take `x W` ready made, which is what pairs share.
+    """
+
+    def __init__(self, input_width: int, *, hidden_width: int, direction: str) -> None:
+        super().__init__()
+        self.reverse = DIRECTIONS[direction]
+        n_passes = len(self.reverse)
+        self.output_width = n_passes * hidden_width
+        self.input_weight = nn.Parameter(
+            torch.empty(input_width, 3 * self.output_width).uniform_(-0.2, 0.2)
+        )
+        self.bias = nn.Parameter(torch.zeros(3 * self.output_width))
+        self.state_weight = nn.Parameter(torch.empty(n_passes, hidden_width, 3 * hidden_width))
+        for weight in self.state_weight.detach():
+            for gate in weight.chunk(3, dim=1):
+                gate.copy_(nn.init.orthogonal_(torch.empty_like(gate).contiguous()))
+
+    def norm_limited(self) -> list[Tensor]:
+        return [self.input_weight, self.state_weight]
+
+    def forward(self, columns: Sequence[Tensor], sequences: Sequences) -> Tensor:
+        """Returns (sequences, output_width)."""
+        n_passes, hidden_width, gates_width = self.state_weight.shape
+        windows, packing = sequences.windows((1,)), sequences.packing(self.reverse)
+        parts = project_windows(columns, self.input_weight, windows, n_outputs=len(self.bias))
+        # Every position adds one part from each factor, so each part carries a share of the bias.
+        parts = parts.add(self.bias, alpha=1 / windows.at.shape[1])
+        passes = torch.arange(n_passes, device=parts.device)[:, None, None]
+        rows = windows.at[packing.positions] * n_passes + passes
+        gates = add_rows(parts.view(-1, gates_width), rows)
+        states = _Recurrence.apply(
+            gates, self.state_weight, packing.step_sizes, torch.is_grad_enabled()
+        )
+        padded = functional.embedding(
+            packing.grid + passes * states.shape[1], states.view(-1, hidden_width)
+        )
+        return torch.cat(max_over_time(padded.flatten(end_dim=1)).chunk(n_passes), dim=1)
+
+
+class _Recurrence(torch.autograd.Function):
+    """The loop over time, on packed (passes, positions, 3 * hidden) projected inputs.
+
+    The backward pass is written out so that the weights' gradient is one matrix product and
+    not one a step. The projected inputs are overwritten with r, z and c.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, gates: Tensor, weight: Tensor, sizes: list[int], learns: bool) -> Tensor:
+        width = weight.shape[1]
+        states = gates.new_empty(*gates.shape[:2], width)
+        state = states.new_zeros(len(states), sizes[0], width)
+        previous, echoes = [], []
+        for size, step, output in zip(
+            sizes, gates.split(sizes, 1), states.split(sizes, 1), strict=True
+        ):
+            state = state[:, :size]
+            echo_rz, echo_c = torch.bmm(state, weight).split([2 * width, width], dim=2)
+            reset_update, candidate = step.split([2 * width, width], dim=2)
+            reset, update = reset_update.add_(echo_rz).sigmoid_().chunk(2, dim=2)
+            # tanh(x) = 2 sigmoid(2x) - 1, and torch's sigmoid takes a third of the time.
+            candidate.addcmul_(reset, echo_c).mul_(2).sigmoid_().mul_(2).sub_(1)
+            if learns:
+                previous.append(state)
+                echoes.append(echo_c)
+            state = torch.lerp(candidate, state, update, out=output)
+        if learns:
+            ctx.sizes = sizes
+            ctx.save_for_backward(gates, weight, torch.cat(previous, 1), torch.cat(echoes, 1))
+        return states
+
+    @staticmethod
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor, None, None]:  # type: ignore[override]
+        gates, weight, previous, echoes = ctx.saved_tensors
+        reset, update, candidate = gates.chunk(3, dim=2)
+        # How a state changes with the input of its tanh, and with each third of `h U`.
+        by_candidate = (1 - update) * (1 - candidate * candidate)
+        by_echo = by_candidate * reset
+        by_reset = by_echo * echoes * (1 - reset)
+        by_update = (previous - candidate) * update * (1 - update)
+        d_gates = torch.stack([by_reset, by_update, by_echo], dim=2)
+
+        d_states = d_states.clone()
+        carried = d_states[:, :0]
+        steps = zip(
+            *(each.split(ctx.sizes, 1) for each in (d_states, d_gates, update)), strict=True
+        )
+        for d_state, d_step, step_update in reversed(list(steps)):
+            d_state[:, : carried.shape[1]] += carried
+            d_echo = d_step.mul_(d_state[:, :, None]).flatten(2)
+            carried = torch.bmm(d_echo, weight.mT).addcmul_(d_state, step_update)
+
+        d_weight = torch.bmm(previous.mT, d_gates.flatten(2))
+        torch.mul(d_states, by_candidate, out=d_gates[:, :, 2])
+        return d_gates.flatten(2), d_weight, None, None

@@ -1,0 +1,126 @@
+"""The base pipeline's part in `spacy train`.
+
+The corpora are already parsed, so the base does not run during training. One callback lends
+its vectors at the start, and another puts its components into each saved pipeline.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
+
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import resolve_dot_names
+
+from ..errors import RelvoteError
+from ..provenance import get_stamp, load_pipeline, pipeline_name
+from .corpus import get_voter
+from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
+
+# What a component may set for the features to do without it.
+_UNUSED_OUTPUT = {"token.lemma", "doc.cats"}
+
+
+def build_use_base(base: str) -> Callable[[Language], None]:
+    """For `initialize.before_init`: load the base's vectors and check the corpora against it."""
+    return partial(_use_base, base=base)
+
+
+def build_attach_base(base: str) -> Callable[[Language], Language]:
+    """For `training.before_to_disk`: save a pipeline that works on raw text."""
+    return _AttachBase(base)
+
+
+def check_parsed_by(examples: Iterable[Example], base: str, corpus: str) -> None:
+    """Require that `convert`, if it made the corpus, used the base named."""
+    for example in examples:
+        if (parser := get_stamp(example.reference).get("base", base)) != base:
+            raise RelvoteError(
+                f"{corpus} was converted with {parser}, and the pipeline's base is {base}. "
+                "Use one --base for both."
+            )
+
+
+def remove_unused(nlp: Language) -> None:
+    """Remove from a base the components that are switched off or that no feature reads."""
+    for name in list(nlp.component_names):
+        meta = nlp.get_pipe_meta(name)
+        unused = meta.assigns and set(meta.assigns) <= _UNUSED_OUTPUT
+        if unused or name in nlp.disabled or meta.factory == FACTORY:
+            nlp.remove_pipe(name)
+
+
+def entity_components(nlp: Language) -> list[str]:
+    """The components that set `doc.ents`, and those that guard them."""
+    return [
+        name
+        for name in nlp.component_names
+        if "doc.ents" in nlp.get_pipe_meta(name).assigns or name in (LOCK_ENTITIES, UNLOCK_ENTITIES)
+    ]
+
+
+def _use_base(nlp: Language, *, base: str) -> None:
+    loaded = load_pipeline(base, vocab=nlp.vocab)
+    parses = any("token.dep" in loaded.get_pipe_meta(name).assigns for name in loaded.pipe_names)
+    config = nlp.config.interpolate()
+    names = [config["training"]["train_corpus"], config["training"]["dev_corpus"]]
+    train, dev = resolve_dot_names(config, names)
+    # `initialize` goes on to read all of the training data; a fault in dev would show only later.
+    for title, examples in (("training", list(islice(train(nlp), 1))), ("dev", list(dev(nlp)))):
+        check_parsed_by(examples, pipeline_name(loaded), f"The {title} corpus")
+        if parses and not all(example.reference.has_annotation("DEP") for example in examples):
+            raise RelvoteError(
+                f"The {title} corpus has no dependency parse. Make it with 'spacy relvote "
+                f"convert', or run {base}'s parser on the Docs before saving them."
+            )
+
+
+class _AttachBase:
+    """Builds the full pipeline once, and copies the trained weights into it at each checkpoint."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._full: Language | None = None
+
+    def __call__(self, nlp: Language) -> Language:
+        if self._full is None:
+            self._full = self._assemble(nlp)
+        for name, component in nlp.components:
+            if hasattr(component, "to_bytes"):
+                weights = component.to_bytes(exclude=["vocab"])
+                self._full.get_pipe(name).from_bytes(weights, exclude=["vocab"])  # type: ignore[attr-defined]
+        self._full.meta = {key: value for key, value in nlp.meta.items() if key != "vectors"}
+        return self._full
+
+    def _assemble(self, nlp: Language) -> Language:
+        full = load_pipeline(self._base, vocab=nlp.vocab)
+        remove_unused(full)
+        voter = get_voter(nlp)
+        config = nlp.config.interpolate()
+
+        recognisers = entity_components(full)
+        found = {label for name in recognisers for label in full.pipe_labels.get(name, [])}
+        label_map = config["components"][voter.name]["label_map"]
+        trained = set(voter.learned.schema.types)
+        fits = trained <= {label_map.get(label, label) for label in found}
+        if not fits or entity_components(nlp):
+            for name in recognisers:
+                full.remove_pipe(name)
+        else:
+            label_map.update(dict.fromkeys(sorted(found - trained - set(label_map))))
+            if LOCK_ENTITIES not in recognisers:
+                full.add_pipe(LOCK_ENTITIES, before=recognisers[0])
+                full.add_pipe(UNLOCK_ENTITIES, after=recognisers[-1])
+
+        frozen = list(full.component_names)
+        for name in nlp.component_names:
+            if name in frozen:
+                raise RelvoteError(f"{self._base} has a component '{name}' too. Rename yours.")
+            settings = dict(config["components"][name])
+            full.add_pipe(settings.pop("factory"), name, config=settings)
+        # The saved config describes this training run, and not the base's.
+        saved = full.config.interpolate()
+        saved.update({key: config[key] for key in config if key not in ("nlp", "components")})
+        saved["training"]["frozen_components"] = frozen
+        full.config = saved
+        return full

@@ -1,0 +1,48 @@
+"""Training batches that are sized in pairs, as the paper's are."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from spacy.training import Example
+
+from ..errors import check_range
+from .corpus import N_PAIRS
+
+
+def build_batcher(
+    size: int = 50, min_steps: int = 16
+) -> Callable[[Iterable[Example]], Iterator[list[Example]]]:
+    """Batches of whole Docs that close once they hold `size` pairs.
+
+    A Doc from another corpus reader counts as one pair. An epoch goes over a small corpus
+    again until it has made `min_steps` batches: otherwise training could end before spaCy's
+    second evaluation, and keep the untrained model as the best.
+    """
+    check_range("size", size, 1)
+    check_range("min_steps", min_steps, 1)
+    return partial(_batch_epoch, size=size, min_steps=min_steps)
+
+
+def _batch_epoch(
+    examples: Iterable[Example], *, size: int, min_steps: int
+) -> Iterator[list[Example]]:
+    examples = list(examples)
+    n_steps = 0
+    while examples and n_steps < min_steps:
+        for batch in _fill_batches(examples, size):
+            n_steps += 1
+            yield batch
+        random.shuffle(examples)
+
+
+def _fill_batches(examples: list[Example], size: int) -> Iterator[list[Example]]:
+    batch, n_pairs = [], 0
+    for example in examples:
+        batch.append(example)
+        n_pairs += example.predicted.user_data.get(N_PAIRS, 1)
+        if n_pairs >= size:
+            yield batch
+            batch, n_pairs = [], 0
+    if batch:
+        yield batch

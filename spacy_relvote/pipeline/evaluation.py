@@ -1,0 +1,67 @@
+"""Scoring a trained pipeline on a corpus, as a committee and voter by voter."""
+
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+from tqdm import tqdm
+
+from ..errors import RelvoteError
+from .base import check_parsed_by
+from .corpus import get_voter, read_examples
+from .finder import describe_unknown_types
+
+_BATCH_SIZE = 256
+
+
+def evaluate(nlp: Language, path: Path, *, gold_entities: bool = True) -> dict[str, Any]:
+    """The committee's scores, with each voter's under `voters`.
+
+    With gold entities the pipe reads the corpus's parse. Otherwise the whole pipeline runs
+    on the corpus's tokens.
+    """
+    pipe = get_voter(nlp)
+    schema = pipe.learned.schema
+    examples = list(read_examples(nlp, path=path))
+    if schema.base is not None:
+        check_parsed_by(examples, schema.base, str(path))
+    if not gold_entities:
+        earlier = nlp.pipe_names[: nlp.pipe_names.index(pipe.name)]
+        with nlp.select_pipes(enable=earlier):
+            docs = nlp.pipe(_bare_copy(example.reference) for example in examples)
+            examples = [
+                Example(doc, example.reference)
+                for doc, example in zip(_progress(docs, examples, "Parsing"), examples, strict=True)
+            ]
+    docs = [example.predicted for example in examples]
+    candidates, unknown = pipe.finder(docs, schema.annotations, schema.types)
+    if unknown and not candidates.arguments.spans:
+        raise RelvoteError(describe_unknown_types(unknown, schema.types))
+
+    batches = [
+        pipe.predict(batch) for batch in minibatch(_progress(docs, docs, "Scoring"), _BATCH_SIZE)
+    ]
+
+    def score(voters: tuple[str, ...]) -> dict[str, Any]:
+        for predictions in batches:
+            pipe.set_annotations(predictions.candidates.docs, predictions.only(voters))
+        return pipe.score(examples)
+
+    return {**score(pipe.voters), "voters": {name: score((name,)) for name in pipe.voters}}
+
+
+def _progress(docs: Any, like: list[Any], title: str) -> Any:
+    return tqdm(docs, total=len(like), desc=title, unit=" docs", leave=False)
+
+
+def _bare_copy(doc: Doc) -> Doc:
+    """The Doc's tokens and sentences, and nothing else."""
+    return Doc(
+        doc.vocab,
+        words=[token.text for token in doc],
+        spaces=[bool(token.whitespace_) for token in doc],
+        sent_starts=[token.is_sent_start for token in doc],
+    )

@@ -1,0 +1,90 @@
+"""The components that spaCy finds through the package's entry point.
+
+Every `Language()` in the environment imports this module, so it stays light.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..errors import RelvoteError
+from ..relations import register_attribute
+
+FACTORY = "relation_voter"
+LOCK_ENTITIES, UNLOCK_ENTITIES = "relvote_lock_entities", "relvote_unlock_entities"
+
+
+@Language.factory(
+    FACTORY,
+    requires=["doc.ents", "token.dep"],
+    assigns=["doc._.relations"],
+    default_config={
+        # No voters block: spaCy would merge its voters into every user's committee.
+        "model": {"@architectures": "spacy-relvote.PaperCommittee.v1"},
+        "features": {"@misc": "spacy-relvote.Features.v1"},
+        "candidates": {"@misc": "spacy-relvote.SentencePairs.v1"},
+        "spans_key": None,
+        "label_map": {},
+        "voters": None,
+        "batch_tokens": 4096,
+        "attribute": "relations",
+        "scorer": {"@scorers": "spacy-relvote.Scorer.v1"},
+    },
+    default_score_weights={
+        "rel_micro_p": 0.0,
+        "rel_micro_r": 0.0,
+        "rel_micro_f": 1.0,
+        "rel_macro_f": 0.0,
+        "rel_per_type": None,
+    },
+)
+def make_relation_voter(
+    nlp: Language,
+    name: str,
+    model: Model,
+    features: Any,
+    candidates: Callable,
+    spans_key: str | None,
+    label_map: dict[str, str | None],
+    voters: list[str] | None,
+    batch_tokens: int,
+    attribute: str,
+    scorer: Callable | None,
+) -> TrainablePipe:
+    from .finder import CandidateFinder
+    from .pipe import RelationVoter
+
+    if not register_attribute(attribute):
+        raise RelvoteError(
+            f"Another package has registered doc._.{attribute}. Choose another name with the "
+            "pipe's 'attribute' setting."
+        )
+    return RelationVoter(
+        nlp.vocab,
+        model,
+        name,
+        finder=CandidateFinder(candidates, spans_key, label_map),
+        extractor=features,
+        voters=voters,
+        batch_tokens=batch_tokens,
+        scorer=scorer,
+    )
+
+
+@Language.component(LOCK_ENTITIES)
+def lock_entities(doc: Doc) -> Doc:
+    """Keep the `ner` that follows from adding to a Doc that arrives with entities."""
+    if doc.has_annotation("ENT_IOB"):
+        doc.set_ents(doc.ents, default="blocked")  # type: ignore[arg-type]
+    return doc
+
+
+@Language.component(UNLOCK_ENTITIES)
+def unlock_entities(doc: Doc) -> Doc:
+    """Mark the tokens that `lock_entities` blocked as outside any entity."""
+    doc.set_ents(doc.ents, default="outside")  # type: ignore[arg-type]
+    return doc

@@ -1,0 +1,64 @@
+"""The gold annotation of a Doc, keyed so that another tokenisation of its text can find it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from spacy.tokens import Doc, Span
+
+from ..labels import BACKWARD, FORWARD, SYMMETRIC, Link
+from ..relations import get_relations, get_unjudged
+
+# Start and end character, and entity type.
+SpanKey = tuple[int, int, str]
+PairKey = tuple[SpanKey, SpanKey]
+
+LabelMap = Mapping[str, str | None]
+
+
+def span_key(span: Span, label_map: LabelMap) -> SpanKey:
+    return span.start_char, span.end_char, label_map.get(span.label_) or span.label_
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """A Doc's relations and unjudged pairs. In every key the lesser span comes first."""
+
+    links: Mapping[PairKey, frozenset[Link]]
+    unjudged_pairs: frozenset[PairKey]
+    unjudged_labels: frozenset[str]
+
+    @classmethod
+    def read(cls, doc: Doc, label_map: LabelMap, symmetric: Collection[str]) -> "Annotation":
+        links = defaultdict(set)
+        for relation in get_relations(doc):
+            head, tail = span_key(relation.head, label_map), span_key(relation.tail, label_map)
+            direction = FORWARD if head <= tail else BACKWARD
+            link = Link(relation.label, SYMMETRIC if relation.label in symmetric else direction)
+            links[_pair_key(head, tail)].add(link)
+        unjudged = get_unjudged(doc)
+        pairs = (_pair_key(*(span_key(s, label_map) for s in pair)) for pair in unjudged.pairs)
+        return cls(
+            {pair: frozenset(each) for pair, each in links.items()},
+            frozenset(pairs),
+            unjudged.labels,
+        )
+
+    def links_from(self, first: SpanKey, second: SpanKey) -> frozenset[Link]:
+        """The pair's links, with `FORWARD` meaning from `first` to `second`."""
+        links = self.links.get(_pair_key(first, second), frozenset())
+        if first <= second:
+            return links
+        return frozenset(Link(label, -direction) for label, direction in links)
+
+    def is_unjudged(self, first: SpanKey, second: SpanKey) -> bool:
+        return _pair_key(first, second) in self.unjudged_pairs
+
+
+def symmetric_labels(docs: Collection[Doc]) -> set[str]:
+    """The labels that any relation in the Docs marks as symmetric."""
+    return {each.label for doc in docs for each in get_relations(doc) if each.symmetric}
+
+
+def _pair_key(first: SpanKey, second: SpanKey) -> PairKey:
+    return (first, second) if first <= second else (second, first)

@@ -1,0 +1,237 @@
+"""The `relation_voter` component."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Optimizer, set_dropout_rate, to_numpy
+
+from ..candidates import Candidates
+from ..errors import RelvoteError, check_range
+from ..features.extractor import Extractor
+from ..features.table import Features
+from ..labels import Classes
+from ..layers.batch import Batch
+from ..layers.committee import Committee, named_weights
+from ..relations import is_annotated, set_relations
+from . import storage
+from .finder import CandidateFinder, describe_unknown_types
+from .gold import Annotation
+from .initialization import learn
+from .lessons import Lesson, LessonCache, check_same_text, cross_entropy, make_lessons
+from .predictions import Predictions
+from .storage import Learned
+
+
+class RelationVoter(TrainablePipe):
+    """Has a committee vote on each candidate pair of entities, and writes `doc._.relations`."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Committee,
+        name: str,
+        *,
+        finder: CandidateFinder,
+        extractor: Extractor,
+        voters: Sequence[str] | None,
+        batch_tokens: int,
+        scorer: Callable[..., dict[str, Any]] | None,
+    ) -> None:
+        super().__init__(vocab, model, name)
+        self.select_voters(model.ref_names if voters is None else voters)
+        check_range("batch_tokens", batch_tokens, 1)
+        self.finder = finder
+        self.extractor = extractor
+        self.batch_tokens = batch_tokens
+        self.scorer = scorer
+        self._learned: Learned | None = None
+        self._lessons = LessonCache()
+        self._reported_types: set[str] = set()
+
+    @property
+    def learned(self) -> Learned:
+        if self._learned is None:
+            raise RelvoteError(
+                f"The pipe '{self.name}' is not trained. Train one with 'spacy train' (start "
+                "with 'spacy relvote init-config'), then load it with spacy.load(FOLDER) or "
+                "nlp.add_pipe('relation_voter', source=spacy.load(FOLDER))."
+            )
+        return self._learned
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self._learned.classes.labels if self._learned else ()
+
+    @property
+    def label_data(self) -> list[list[list[Any]]] | None:
+        """The classes, in the form that `initialize` takes as `labels`."""
+        return self._learned.classes.to_data() if self._learned else None
+
+    def select_voters(self, names: Sequence[str]) -> None:
+        """Let only these members of the committee vote. Training always updates all of them."""
+        if not names or not set(names) <= set(self.model.ref_names):
+            raise RelvoteError(
+                f"The setting 'voters' is {list(names)}. List one or more of the committee's: "
+                f"{', '.join(self.model.ref_names)}."
+            )
+        self.voters = tuple(dict.fromkeys(names))
+
+    def predict(self, docs: Iterable[Doc]) -> Predictions:
+        """Each voter's probabilities for the candidate pairs of one or more Docs."""
+        classes, schema = self.learned.classes, self.learned.schema
+        candidates = self._find_candidates(list(docs))
+        shape = len(self.voters), len(candidates.pairs), len(classes)
+        probabilities = np.empty(shape, np.float32)
+        start = 0
+        for features in self.extractor(candidates, schema):
+            for pairs in features.batches(self.batch_tokens):
+                batch = Batch(features.take(pairs), schema, candidates.docs[0].vocab)
+                logits = self.model.predict((batch, self.voters))
+                probabilities[:, start + pairs] = to_numpy(self.model.ops.softmax(logits))
+            start += len(features)
+        return Predictions(candidates, classes, self.voters, probabilities)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
+        for doc, relations in zip(docs, scores.relations(), strict=True):
+            set_relations(doc, relations)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Train every voter on its own mean cross-entropy. The loss reported is their mean."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "RelationVoter.update")
+        check_range("dropout", drop, 0, 1)
+        lessons = self._get_lessons([each for each in examples if is_annotated(each.reference)])
+        if not lessons:
+            return losses
+        features = Features.concatenate([lesson.features for lesson in lessons])
+        targets = np.concatenate([lesson.targets[lesson.cases] for lesson in lessons])
+        voters = self.model.ref_names
+        set_dropout_rate(self.model, drop)
+        for pairs in features.batches(self.batch_tokens):
+            batch = Batch(features.take(pairs), self.learned.schema, examples[0].predicted.vocab)
+            logits, backprop = self.model.begin_update((batch, voters))
+            loss, d_logits = cross_entropy(logits, self.model.ops.asarray2f(targets[pairs]))
+            backprop(d_logits / len(features))
+            losses[self.name] += loss / (len(features) * len(voters))
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[list[list[Any]]] | None = None,
+        symmetric: Sequence[str] = (),
+        min_set_count: int = 3,
+    ) -> None:
+        """Learn the labels and inventories from the examples, and draw fresh weights.
+
+        `symmetric` adds to the labels that the data marks as symmetric. Several relations on
+        one pair become a class of their own if they occur together `min_set_count` times.
+        """
+        validate_get_examples(get_examples, "RelationVoter.initialize")
+        check_range("min_set_count", min_set_count, 1)
+        learned = learn(
+            get_examples(),
+            self.finder,
+            self.extractor,
+            classes=None if labels is None else Classes(labels),
+            symmetric=symmetric,
+            min_set_count=min_set_count,
+        )
+        self._build(learned)
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        own = {"symmetric": self.learned.classes.symmetric, "label_map": self.finder.label_map}
+        return self.scorer(examples, **{**own, **options})
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._dump())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "RelationVoter":
+        return self._load(srsly.msgpack_loads(bytes_data), f"The stored pipe '{self.name}'")
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in self._dump().items():
+            Path(path, name).write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationVoter":
+        paths = (Path(path, name) for name in (storage.CFG_FILE, storage.WEIGHTS_FILE))
+        files = {each.name: each.read_bytes() for each in paths if each.is_file()}
+        return self._load(files, f"The pipe in {path}")
+
+    def _find_candidates(self, docs: Sequence[Doc]) -> Candidates:
+        schema = self.learned.schema
+        candidates, unknown = self.finder(docs, schema.annotations, set(schema.types))
+        if unreported := unknown - self._reported_types:
+            warnings.warn(describe_unknown_types(unreported, schema.types), stacklevel=2)
+            self._reported_types |= unreported
+        crowded = np.flatnonzero(np.bincount(candidates.arguments.docs) > 1)
+        schema.check([docs[number] for number in crowded])
+        return candidates
+
+    def _get_lessons(self, examples: Sequence[Example]) -> list[Lesson]:
+        classes, schema = self.learned.classes, self.learned.schema
+        if new := [example for example in examples if example not in self._lessons]:
+            for example in new:
+                check_same_text(example)
+            candidates = self._find_candidates([example.predicted for example in new])
+            label_map = self.finder.label_map
+            golds = [Annotation.read(each.reference, label_map, classes.symmetric) for each in new]
+            lessons = make_lessons(candidates, self.extractor(candidates, schema), golds, classes)
+            for example, lesson in zip(new, lessons, strict=True):
+                self._lessons[example] = lesson
+        return [lesson for example in examples if (lesson := self._lessons[example])]
+
+    def _build(self, learned: Learned) -> None:
+        """Size the model for what was learned. thinc reads the number of classes off `Y`."""
+        self.model.initialize(learned.schema, self.model.ops.alloc2f(1, len(learned.classes)))
+        for text in (*learned.classes.labels, *learned.schema.types):
+            self.vocab.strings.add(text)
+        self._learned = learned
+        self._lessons = LessonCache()
+
+    def _dump(self) -> dict[str, bytes]:
+        weights = {name: to_numpy(value) for name, value in named_weights(self.model).items()}
+        return storage.dump(self._learned, weights)
+
+    def _load(self, files: dict[str, bytes], source: str) -> "RelationVoter":
+        learned, stored = storage.parse(files, source)
+        self._learned = None
+        if learned is None:
+            return self
+        self._build(learned)
+        weights = named_weights(self.model)
+        shapes = [{(name, a.shape) for name, a in each.items()} for each in (weights, stored)]
+        if different := shapes[0] ^ shapes[1]:
+            self._learned = None
+            raise RelvoteError(
+                f"{source} does not fit the config's model, first at '{min(different)[0]}'. "
+                "Load it with the model settings that it was trained with."
+            )
+        for name, value in weights.items():
+            value[...] = self.model.ops.asarray(stored[name])
+        return self

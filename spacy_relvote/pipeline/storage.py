@@ -1,0 +1,63 @@
+"""The stored form of a trained pipe: one JSON document and one safetensors file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+import srsly
+from safetensors import SafetensorError
+
+from ..errors import FORMAT_VERSION, RelvoteError, check_version
+from ..features.schema import Schema
+from ..labels import Classes
+from ..ragged import Array
+
+CFG_FILE, WEIGHTS_FILE = "cfg", "weights.safetensors"
+
+
+@dataclass(frozen=True)
+class Learned:
+    """All that a pipe takes from its training data, apart from the weights."""
+
+    classes: Classes
+    schema: Schema
+
+
+def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]:
+    """The contents of each file. An untrained pipe is stored too, and loads as one."""
+    cfg: dict[str, Any] = {"format_version": FORMAT_VERSION}
+    arrays = {f"voters.{name}": value for name, value in weights.items()}
+    if learned is not None:
+        cfg.update(classes=learned.classes.to_data(), schema={})
+        for name, value in vars(learned.schema).items():
+            if isinstance(value, np.ndarray):
+                arrays[f"schema.{name}"] = value
+            else:
+                cfg["schema"][name] = value
+    return {
+        CFG_FILE: srsly.json_dumps(cfg, indent=2).encode(),
+        WEIGHTS_FILE: safetensors.numpy.save(arrays),
+    }
+
+
+def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[str, Array]]:
+    """The reverse of `dump`. `source` names the pipe in errors."""
+    try:
+        cfg = srsly.json_loads(files[CFG_FILE])
+        check_version(cfg["format_version"], source)
+        arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
+        if "classes" not in cfg:
+            return None, {}
+        schema = Schema(**cfg["schema"], **_section(arrays, "schema."))
+        return Learned(Classes(cfg["classes"]), schema), _section(arrays, "voters.")
+    except RelvoteError:
+        raise
+    except (KeyError, TypeError, ValueError, SafetensorError) as error:
+        raise RelvoteError(
+            f"{source} is damaged or incomplete ({error!r}). Copy or train it again."
+        ) from error
+
+
+def _section(arrays: dict[str, Array], prefix: str) -> dict[str, Array]:
+    return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}
