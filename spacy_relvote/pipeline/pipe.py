@@ -1,7 +1,7 @@
 """The `relation_voter` component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +21,12 @@ from ..features.table import Features
 from ..labels import Classes
 from ..layers.batch import Batch
 from ..layers.committee import Committee, named_weights
+from ..ragged import Array
 from ..relations import is_annotated, set_relations
 from . import storage
 from .finder import CandidateFinder, describe_unknown_types
 from .gold import Annotation
+from .heap import HeapTrimmer
 from .initialization import learn
 from .lessons import Lesson, LessonCache, check_same_text, cross_entropy, make_lessons
 from .predictions import Predictions
@@ -55,6 +57,7 @@ class RelationVoter(TrainablePipe):
         self.scorer = scorer
         self._learned: Learned | None = None
         self._lessons = LessonCache()
+        self._heap = HeapTrimmer()
         self._reported_types: set[str] = set()
 
     @property
@@ -93,8 +96,7 @@ class RelationVoter(TrainablePipe):
         probabilities = np.empty(shape, np.float32)
         start = 0
         for features in self.extractor(candidates, schema):
-            for pairs in features.batches(self.batch_tokens):
-                batch = Batch(features.take(pairs), schema, candidates.docs[0].vocab)
+            for pairs, batch in self._batches(features, candidates.docs[0].vocab):
                 logits = self.model.predict((batch, self.voters))
                 probabilities[:, start + pairs] = to_numpy(self.model.ops.softmax(logits))
             start += len(features)
@@ -125,12 +127,14 @@ class RelationVoter(TrainablePipe):
         targets = np.concatenate([lesson.targets[lesson.cases] for lesson in lessons])
         voters = self.model.ref_names
         set_dropout_rate(self.model, drop)
-        for pairs in features.batches(self.batch_tokens):
-            batch = Batch(features.take(pairs), self.learned.schema, examples[0].predicted.vocab)
-            logits, backprop = self.model.begin_update((batch, voters))
-            loss, d_logits = cross_entropy(logits, self.model.ops.asarray2f(targets[pairs]))
-            backprop(d_logits / len(features))
-            losses[self.name] += loss / (len(features) * len(voters))
+        for pairs, batch in self._batches(features, examples[0].predicted.vocab):
+            wanted = self.model.ops.asarray2f(targets[pairs])
+            # One voter at a time, so that only its activations are in memory.
+            for voter in voters:
+                logits, backprop = self.model.begin_update((batch, [voter]))
+                loss, d_logits = cross_entropy(logits, wanted)
+                backprop(d_logits / len(features))
+                losses[self.name] += loss / (len(features) * len(voters))
         if sgd:
             self.finish_update(sgd)
         return losses
@@ -192,6 +196,11 @@ class RelationVoter(TrainablePipe):
         crowded = np.flatnonzero(np.bincount(candidates.arguments.docs) > 1)
         schema.check([docs[number] for number in crowded])
         return candidates
+
+    def _batches(self, features: Features, vocab: Vocab) -> Iterator[tuple[Array, Batch]]:
+        for pairs in features.batches(self.batch_tokens):
+            yield pairs, Batch(features.take(pairs), self.learned.schema, vocab)
+            self._heap.count_batch()
 
     def _get_lessons(self, examples: Sequence[Example]) -> list[Lesson]:
         classes, schema = self.learned.classes, self.learned.schema
