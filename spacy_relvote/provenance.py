@@ -30,6 +30,9 @@ def load_pipeline(name: str | Path, **options: Any) -> Language:
 
 
 def pipeline_name(nlp: Language) -> str:
+    """The name that loads the pipeline, if it is blank or an installed package."""
+    if nlp.path is None and not nlp.component_names:
+        return f"blank:{nlp.lang}"
     return f"{nlp.meta['lang']}_{nlp.meta['name']}"
 
 

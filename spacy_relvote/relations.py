@@ -90,7 +90,7 @@ def set_unjudged(
 
 def get_head(span: Span) -> Token | None:
     """The span's annotated head word, if it has one."""
-    offset = span.doc.user_data.get(_head_key(span))
+    offset = _data(span.doc).get(_head_key(span))
     if offset is None:
         return None
     char = span.start_char + offset
@@ -101,14 +101,14 @@ def set_head(span: Span, head: Token) -> None:
     """Name the word that stands for the span, in place of its syntactic root."""
     if head.doc is not span.doc or not span.start <= head.i < span.end:
         raise RelvoteError(f"The head {head.text!r} is not a token of the span {span.text!r}.")
-    span.doc.user_data[_head_key(span)] = head.idx - span.start_char
+    _data(span.doc)[_head_key(span)] = head.idx - span.start_char
 
 
 def copy_without_relations(doc: Doc) -> Doc:
     """A copy of a gold Doc that has the inputs of the task and none of the answers."""
     copy = doc.copy()
     for key in _keys(copy, _RELATIONS) + _keys(copy, _UNJUDGED):
-        del copy.user_data[key]
+        del _data(copy)[key]
     return copy
 
 
@@ -124,27 +124,32 @@ def _text_order(relation: Relation) -> tuple[object, ...]:
     return ends, relation.head.start, relation.label
 
 
+def _data(doc: Doc) -> dict[Any, Any]:
+    """`doc.user_data`, which spaCy's type stubs limit to string keys."""
+    return doc.user_data
+
+
 def _head_key(span: Span) -> tuple[str, str, int, int]:
     return "._.", _HEAD, span.start_char, span.end_char
 
 
 def _keys(doc: Doc, name: str) -> list[tuple[Any, ...]]:
-    return [key for key in doc.user_data if isinstance(key, tuple) and key[:2] == ("._.", name)]
+    return [key for key in _data(doc) if isinstance(key, tuple) and key[:2] == ("._.", name)]
 
 
 def _entries(doc: Doc, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each stored entry with the character it counts from; `Doc.from_docs` leaves several."""
     for key in _keys(doc, name):
         # Reading the Span extension directly makes spaCy store its default, None.
-        if (entry := doc.user_data[key]) is not None:
+        if (entry := _data(doc)[key]) is not None:
             check_version(entry["version"], "The Doc's relation annotation")
             yield key[2], entry
 
 
 def _store(doc: Doc, name: str, **entry: object) -> None:
     for key in _keys(doc, name):
-        del doc.user_data[key]
-    doc.user_data["._.", name, 0, doc[:].end_char] = {"version": FORMAT_VERSION, **entry}
+        del _data(doc)[key]
+    _data(doc)["._.", name, 0, doc[:].end_char] = {"version": FORMAT_VERSION, **entry}
 
 
 def _encode_relation(doc: Doc, relation: Relation) -> dict[str, object]:

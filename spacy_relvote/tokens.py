@@ -17,9 +17,10 @@ class Tokens:
     """Columns with one value a token. Annotation outside `annotations` reads as absent."""
 
     def __init__(self, docs: Sequence[Doc], annotations: Collection[str]) -> None:
-        word_attr = docs[0].vocab.vectors.attr
+        word_attr = docs[0].vocab.vectors.attr if docs else ORTH
         attrs: list[int | str] = [ORTH, word_attr, DEP, TAG, POS, HEAD, SENT_START]
-        columns = np.concatenate([doc.to_array(attrs) for doc in docs]).T.copy()
+        tables = [np.zeros((0, len(attrs)), np.uint64), *(doc.to_array(attrs) for doc in docs)]
+        columns = np.concatenate(tables).T.copy()
         self.words, self.vector_keys = columns[:2]
         self.arcs, self.tags, self.pos = (
             column if name in annotations else np.zeros_like(column)
@@ -29,7 +30,7 @@ class Tokens:
         # A root is its own parent, and so is every token where there is no parse.
         self.parents = self.index + columns[5].astype(np.int64) * ("DEP" in annotations)
 
-        lengths = np.array([len(doc) for doc in docs])
+        lengths = np.array([len(doc) for doc in docs], np.int64)
         self.doc_starts = lengths.cumsum() - lengths
         self.opens_sentence = columns[6] == 1
         self.opens_sentence[self.doc_starts[lengths > 0]] = True

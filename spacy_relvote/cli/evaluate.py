@@ -1,6 +1,7 @@
 """`spacy relvote evaluate`."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,8 @@ def report_scores(
     if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
         raise RelvoteError("There is no GPU that spaCy can use: it needs CUDA torch and cupy.")
     nlp = load_pipeline(model)
-    get_voter(nlp).select_voters(voters or get_voter(nlp).voters)
+    if voters is not None:
+        get_voter(nlp).select_voters(voters)
     scores = evaluate(nlp, data, gold_entities=gold_entities)
     _print_table(
         ("Label", "P", "R", "F", "Gold"),
@@ -51,7 +53,7 @@ def report_scores(
         msg.good(f"Wrote {output}")
 
 
-def _percent(scores: dict[str, Any], keys: Any) -> list[str]:
+def _percent(scores: dict[str, Any], keys: Iterable[str]) -> list[str]:
     return [f"{100 * scores[key]:.2f}" for key in keys]
 
 

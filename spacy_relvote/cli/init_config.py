@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import spacy
-from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config, registry
+from spacy.util import CONFIG_SECTION_ORDER, is_package, load_model_from_config, registry
 from thinc.api import Config
 from wasabi import msg
 
@@ -49,7 +49,13 @@ def _format(config: Config) -> str:
 
 def _base_of(corpus: Path) -> str | None:
     for _, doc in read_docs(spacy.blank("xx").vocab, corpus):
-        return get_stamp(doc).get("base")
+        name = get_stamp(doc).get("base")
+        if name and not name.startswith("blank:") and not is_package(name):
+            raise RelvoteError(
+                f"{corpus} was converted with {name}, which is not an installed package. "
+                "Install it, or give its folder as --base."
+            )
+        return name
     return None
 
 

@@ -55,7 +55,7 @@ class Atoms:
             "HM{}": tokens.words[heads],
             "WM{}": mentions.with_values(mention_words),
             "WM{}ALL": mentions.sequence_keys(mention_words),
-            "ET{}": np.array([get_string_id(name) | 1 for name in arguments.types], np.uint64),
+            "ET{}": np.array([get_string_id(name) + 1 for name in arguments.types], np.uint64),
             "ML{}": _number((tokens.pos[heads] == PROPN) + 2 * (tokens.pos[heads] == PRON)),
             "DW{}": np.where(parents == heads, _BOUNDARY, tokens.words[parents]),
             "DC{}": self._children(heads),
@@ -113,8 +113,8 @@ class Atoms:
         yield "NWB", _number(np.maximum(second - first - 1, 0))
         lefts = Ragged.ranges(first, second)
         yield "BIGRAM", lefts.with_values(combine(words[lefts.values], words[lefts.values + 1]))
-        names = ("BM1F", "BM1L", "AM2F", "AM2L")
-        yield from zip(names, _around(words, self.tokens.sentences, first, second), strict=True)
+        outside = ("BM1F", "BM1L", "AM2F", "AM2L")
+        yield from zip(outside, _around(words, self.tokens.sentences, first, second), strict=True)
 
     def _of_chunks(self, first: Array, second: Array) -> Named:
         first, second = self.chunks.numbers[first], self.chunks.numbers[second]
@@ -126,8 +126,8 @@ class Atoms:
         yield "CPP", between.sequence_keys(kinds)
         yield "CPPH", between.sequence_keys(kinds, words[between.values]) * (between.lengths <= 2)
         sentences = self.tokens.sentences[self.chunks.heads]
-        names = ("CPHBM1F", "CPHBM1L", "CPHAM2F", "CPHAM2L")
-        yield from zip(names, _around(words, sentences, first, second), strict=True)
+        outside = ("CPHBM1F", "CPHBM1L", "CPHAM2F", "CPHAM2L")
+        yield from zip(outside, _around(words, sentences, first, second), strict=True)
 
     def _of_paths(self, paths: Paths) -> Named:
         tokens, path = self.tokens, paths.tokens

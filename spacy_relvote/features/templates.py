@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 
 from ..errors import RelvoteError
 from ..ragged import Array, Ragged, combine
@@ -35,7 +35,7 @@ class Templates:
                     f"{name!r} is not a log-linear template. Join any of {', '.join(ATOMS)} "
                     f"with '+'; {', '.join(BAGS)} can only come last."
                 )
-        self._templates = [(np.uint64(hash_string(name)), name.split("+")) for name in names]
+        self._templates = [(np.uint64(get_string_id(name)), name.split("+")) for name in names]
 
     def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
         """The pair number and the key of every firing feature."""

@@ -17,7 +17,7 @@ _BATCH_WORDS = 20_000
 
 
 def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
-    """Parse the records with `nlp`, keeping their tokens and sentences, and add their annotation."""
+    """Parse the records with `nlp`, keeping their tokens and sentences, and annotate them."""
     base, vectors = pipeline_name(nlp), fingerprint(nlp.vocab)
     n_words = sum(record.text.count(" ") + 1 for record in records)
     batch_size = max(1, _BATCH_WORDS * len(records) // max(1, n_words))

@@ -33,7 +33,7 @@ def read_records(
     elif zipfile.is_zipfile(io.BytesIO(content)):
         raise RelvoteError(f"{path} is a zip archive. Name the file in it with --member.")
     try:
-        text = content.decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise RelvoteError(f"{source}, line {line}: not UTF-8. Save the file as UTF-8.") from error
@@ -53,6 +53,8 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
     partial = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in contents}
     try:
         for path, content in contents.items():
+            if path.is_dir():
+                raise RelvoteError(f"The output {path} is a folder. Name a file.")
             path.parent.mkdir(parents=True, exist_ok=True)
             partial[path].write_bytes(content)
         for path in contents:

@@ -1,9 +1,9 @@
 """SpERT's layout: a JSON array of tokenised sentences, with spans counted in tokens."""
 
-import json
 from collections.abc import Iterator
 
 from pydantic import BaseModel
+from pydantic_core import from_json
 
 from .record import Index, Label, Record, RelationRecord, SpanRecord, reading
 
@@ -33,7 +33,7 @@ def recognises(text: str) -> bool:
 
 def read(text: str, source: str) -> Iterator[Record]:
     with reading(source):
-        items = json.loads(text)
+        items = from_json(text)
         if not isinstance(items, list):
             raise ValueError("a SpERT file is one JSON array of sentences")
     for number, item in enumerate(items, start=1):

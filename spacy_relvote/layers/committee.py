@@ -1,16 +1,16 @@
 """Voters, and the committee of them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
 from thinc.api import Model
-from thinc.types import Floats2d, Floats3d, FloatsXd
+from thinc.types import Floats2d, Floats3d
 
 from ..errors import RelvoteError
 from ..features.schema import Schema
 from .batch import Batch
-from .network import NetworkShim
-from .rows import RowTable
 
 # From a batch and the names of some voters to their (voters, pairs, classes) logits.
 Committee = Model[tuple[Batch, Sequence[str]], Floats3d]
@@ -34,7 +34,9 @@ def build_voter(
         parts["words"] = words
     if log_linear is not None:
         parts["log_linear"] = log_linear
-    return Model("voter", _forward_voter, init=_init_voter, layers=[*parts.values()], refs=parts)
+    return Model(
+        "voter", _forward_voter, init=_init_voter, layers=[*parts.values()], refs={**parts}
+    )
 
 
 def build_committee(voters: dict[str, Any]) -> Committee:
@@ -42,18 +44,7 @@ def build_committee(voters: dict[str, Any]) -> Committee:
     if not voters:
         raise RelvoteError("A committee needs at least one voter in its 'voters' block.")
     voters = _by_name(voters)
-    return Model("committee", _forward, init=_init, layers=[*voters.values()], refs=voters)
-
-
-def named_weights(model: Model, prefix: str = "") -> dict[str, FloatsXd]:
-    """Writable views of all weights, named as in the config: `cnn.networks.cnn.output_bias`."""
-    weights: dict[str, FloatsXd] = {}
-    for shim in model.shims:
-        assert isinstance(shim, NetworkShim | RowTable)
-        weights.update({prefix + name: value for name, value in shim.weights().items()})
-    for name in model.ref_names:
-        weights.update(named_weights(model.get_ref(name), f"{prefix}{name}."))
-    return weights
+    return Model("committee", _forward, init=_init, layers=[*voters.values()], refs={**voters})
 
 
 def _by_name(blocks: Mapping[str, Any]) -> dict[str, Model]:
@@ -88,11 +79,13 @@ def _forward_voter(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d
 
     def backprop(d_logits: Floats2d) -> None:
         if from_networks:
-            backprop_words(sum(backprop_part(d_logits) for _, backprop_part in from_networks))
+            backprop_words(
+                reduce(add, (backprop_part(d_logits) for _, backprop_part in from_networks))
+            )
         for _, backprop_part in from_features:
             backprop_part(d_logits)
 
-    return sum(logits for logits, _ in from_networks + from_features), backprop
+    return reduce(add, (logits for logits, _ in from_networks + from_features)), backprop
 
 
 def _init(model: Model, X: Schema, Y: Floats2d) -> None:

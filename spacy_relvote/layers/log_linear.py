@@ -32,7 +32,7 @@ def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Calla
     table = model.shims[0]
     assert isinstance(table, RowTable)
     indicators = batch.features.indicators
-    lengths = model.ops.asarray1i(indicators.lengths)
+    lengths = model.ops.xp.asarray(indicators.lengths, dtype="int32")
 
     def backprop(d_logits: Floats2d) -> None:
         table.add_gradient(indicators.values, model.ops.backprop_reduce_sum(d_logits, lengths))

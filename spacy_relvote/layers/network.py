@@ -1,18 +1,20 @@
 """The torch networks as thinc layers."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
+from typing import cast
 
 import torch
 from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
-from thinc.types import Floats2d, FloatsXd
+from thinc.types import Floats2d
 
 from ..errors import RelvoteError, check_range
 from ..features.schema import Schema
 from ..networks.classifier import Classifier, Encoder
 from ..networks.cnn import CNN
 from ..networks.gru import DIRECTIONS, GRU
+from ..ragged import Array
 from .batch import Batch, fixed_width, table_sizes
 
 # From a batch and its (distinct words, width) vectors to (pairs, classes) logits.
@@ -27,8 +29,11 @@ class NetworkShim(PyTorchShim):
         self.classifier = classifier
         self.max_norm = max_norm
 
-    def weights(self) -> dict[str, FloatsXd]:
-        return {name: torch2xp(value) for name, value in self.classifier.state_dict().items()}
+    def get_weights(self) -> dict[str, Array]:
+        return {name: value.cpu().numpy() for name, value in self.classifier.state_dict().items()}
+
+    def set_weights(self, weights: Mapping[str, Array]) -> None:
+        self.classifier.load_state_dict({name: torch.tensor(a) for name, a in weights.items()})
 
     def finish_update(self, optimizer: Optimizer) -> None:
         super().finish_update(optimizer)
@@ -108,9 +113,9 @@ def forward(model: Model, X: tuple[Batch, Floats2d], is_train: bool) -> tuple[Fl
     def backprop(d_logits: Floats2d) -> Floats2d:
         gradients = {"grad_tensors": [xp2torch(d_logits, device=device)]}
         d_words, _ = backprop_torch(ArgsKwargs(([logits],), gradients)).args
-        return torch2xp(d_words, ops=model.ops)
+        return cast(Floats2d, torch2xp(d_words, ops=model.ops))
 
-    return torch2xp(logits, ops=model.ops), backprop
+    return cast(Floats2d, torch2xp(logits, ops=model.ops)), backprop
 
 
 @cache

@@ -1,7 +1,9 @@
 """A weight table of which a batch touches only a few rows."""
 
+from collections.abc import Mapping
+
 import numpy as np
-from thinc.api import Ops, Optimizer, Shim
+from thinc.api import Ops, Optimizer, Shim, to_numpy
 from thinc.types import Floats2d
 
 from ..ragged import Array
@@ -18,14 +20,17 @@ class RowTable(Shim):
     def __init__(self, ops: Ops, values: Array) -> None:
         super().__init__(None)
         self.ops = ops
-        self.values = ops.asarray2f(values)
+        self.values = ops.xp.asarray(values, dtype="float32")
         self._pending: list[tuple[Array, Floats2d]] = []
 
-    def weights(self) -> dict[str, Floats2d]:
-        return {"table": self.values}
+    def get_weights(self) -> dict[str, Array]:
+        return {"table": to_numpy(self.values)}
+
+    def set_weights(self, weights: Mapping[str, Array]) -> None:
+        self.values = self.ops.xp.array(weights["table"])
 
     def read(self, rows: Array) -> Floats2d:
-        return self.values.take(self.ops.asarray1i(rows), axis=0)  # type: ignore[attr-defined]
+        return self.values.take(self.ops.xp.asarray(rows), axis=0)
 
     def add_gradient(self, rows: Array, gradient: Floats2d) -> None:
         """Add a (rows, width) gradient. A row may be listed more than once."""
@@ -38,9 +43,11 @@ class RowTable(Shim):
         listed, gradients = zip(*self._pending, strict=True)
         self._pending = []
         distinct, places = np.unique(np.concatenate(listed), return_inverse=True)
-        rows = ops.asarray1i(distinct)
+        rows = ops.xp.asarray(distinct)
         gradient = ops.alloc2f(len(rows), self.values.shape[1])
-        ops.scatter_add(gradient, ops.asarray1i(places), ops.xp.concatenate(gradients))
+        ops.scatter_add(
+            gradient, ops.xp.asarray(places, dtype="int32"), ops.xp.concatenate(gradients)
+        )
         if isinstance(optimizer, AdaDelta):
             optimizer.update_rows(key, self.values, rows, gradient)
         else:

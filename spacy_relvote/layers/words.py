@@ -37,11 +37,11 @@ def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Calla
     assert isinstance(table, RowTable)
     seen = batch.word_rows >= 0
     words = table.read(batch.word_rows)
-    words[model.ops.asarray(~seen)] = 0
+    words[model.ops.xp.asarray(~seen)] = 0
     if batch.schema.vectors:
         words += model.ops.asarray2f(batch.vectors) * model.attrs["vector_scale"]
 
     def backprop(d_words: Floats2d) -> None:
-        table.add_gradient(batch.word_rows[seen], d_words[model.ops.asarray(seen)])
+        table.add_gradient(batch.word_rows[seen], d_words[model.ops.xp.asarray(seen)])
 
     return words, backprop

@@ -92,7 +92,7 @@ class _Recurrence(torch.autograd.Function):
         return states
 
     @staticmethod
-    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor, None, None]:  # type: ignore[override]
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor, None, None]:
         gates, weight, previous, echoes = ctx.saved_tensors
         reset, update, candidate = gates.chunk(3, dim=2)
         # How a state changes with the input of its tanh, and with each third of `h U`.

@@ -1,18 +1,16 @@
 """Scoring a trained pipeline on a corpus, as a committee and voter by voter."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..errors import RelvoteError
 from .base import check_parsed_by
 from .corpus import get_voter, read_examples
-from .finder import describe_unknown_types
 
 _BATCH_SIZE = 256
 
@@ -29,21 +27,14 @@ def evaluate(nlp: Language, path: Path, *, gold_entities: bool = True) -> dict[s
     if schema.base is not None:
         check_parsed_by(examples, schema.base, str(path))
     if not gold_entities:
-        earlier = nlp.pipe_names[: nlp.pipe_names.index(pipe.name)]
-        with nlp.select_pipes(enable=earlier):
-            docs = nlp.pipe(_bare_copy(example.reference) for example in examples)
-            examples = [
-                Example(doc, example.reference)
-                for doc, example in zip(_progress(docs, examples, "Parsing"), examples, strict=True)
-            ]
+        with nlp.select_pipes(enable=nlp.pipe_names[: nlp.pipe_names.index(pipe.name)]):
+            parsed = nlp.pipe(_bare_copy(example.reference) for example in examples)
+            for doc, example in zip(parsed, _progress(examples, "Parsing"), strict=True):
+                example.predicted = doc
     docs = [example.predicted for example in examples]
-    candidates, unknown = pipe.finder(docs, schema.annotations, schema.types)
-    if unknown and not candidates.arguments.spans:
-        raise RelvoteError(describe_unknown_types(unknown, schema.types))
+    pipe.finder.require_known_type(docs, schema.types)
 
-    batches = [
-        pipe.predict(batch) for batch in minibatch(_progress(docs, docs, "Scoring"), _BATCH_SIZE)
-    ]
+    batches = [pipe.predict(batch) for batch in minibatch(_progress(docs, "Scoring"), _BATCH_SIZE)]
 
     def score(voters: tuple[str, ...]) -> dict[str, Any]:
         for predictions in batches:
@@ -53,8 +44,8 @@ def evaluate(nlp: Language, path: Path, *, gold_entities: bool = True) -> dict[s
     return {**score(pipe.voters), "voters": {name: score((name,)) for name in pipe.voters}}
 
 
-def _progress(docs: Any, like: list[Any], title: str) -> Any:
-    return tqdm(docs, total=len(like), desc=title, unit=" docs", leave=False)
+def _progress(items: list[Any], title: str) -> Iterable[Any]:
+    return tqdm(items, desc=title, unit=" docs", leave=False)
 
 
 def _bare_copy(doc: Doc) -> Doc:

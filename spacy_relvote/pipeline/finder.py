@@ -1,12 +1,13 @@
 """From Docs to candidates, under a pipe's settings."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from spacy.tokens import Doc
 
 from ..arguments import Arguments, get_arguments
 from ..candidates import Candidates, PairFinder
+from ..errors import RelvoteError
 from ..tokens import Tokens
 from .gold import LabelMap
 
@@ -40,6 +41,18 @@ class CandidateFinder:
         tokens = Tokens(docs, annotations)
         arguments = Arguments.locate(tokens, spans, types, owners)
         return Candidates.find(docs, tokens, arguments, self.pair_finder), unknown
+
+    def require_known_type(self, docs: Iterable[Doc], known: Collection[str]) -> None:
+        """Refuse a whole corpus whose arguments all have types outside `known`."""
+        unknown = set()
+        for doc in docs:
+            for span in get_arguments(doc, self.spans_key):
+                name = self.label_map.get(span.label_, span.label_)
+                if name in known:
+                    return
+                unknown.add(span.label_)
+        if unknown:
+            raise RelvoteError(describe_unknown_types(unknown, known))
 
 
 def describe_unknown_types(unknown: Collection[str], known: Collection[str]) -> str:

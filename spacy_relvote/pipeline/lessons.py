@@ -15,6 +15,7 @@ from thinc.types import Floats2d, Floats3d
 
 from ..candidates import Candidates
 from ..errors import RelvoteError
+from ..features.schema import Schema
 from ..features.table import Features
 from ..labels import EXCLUDED, Classes, Link
 from ..ragged import Array
@@ -107,7 +108,13 @@ def cross_entropy(logits: Floats3d, targets: Floats2d) -> tuple[float, Floats3d]
     return -float((wanted * log_probabilities).sum()), xp.exp(log_probabilities) - wanted
 
 
-def check_same_text(example: Example) -> None:
+def check_example(example: Example, schema: Schema) -> None:
+    """Refuse an example that would otherwise train wrongly without a sign."""
+    if "DEP" not in schema.annotations and len(example) and example.predicted.has_annotation("DEP"):
+        raise RelvoteError(
+            "relation_voter was initialised on Docs without a parse, and would ignore the parse "
+            "of this one. Initialise it on parsed Docs, such as 'spacy relvote convert' makes."
+        )
     if example.predicted[:].end_char != example.reference[:].end_char:
         raise RelvoteError(
             f"The two Docs of the example starting {example.reference[:8].text!r} differ in "

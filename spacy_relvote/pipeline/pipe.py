@@ -14,13 +14,15 @@ from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate, to_numpy
 
+from ..arguments import has_arguments
 from ..candidates import Candidates
 from ..errors import RelvoteError, check_range
 from ..features.extractor import Extractor
 from ..features.table import Features
 from ..labels import Classes
 from ..layers.batch import Batch
-from ..layers.committee import Committee, named_weights
+from ..layers.committee import Committee
+from ..layers.weights import get_weights, set_weights
 from ..ragged import Array
 from ..relations import is_annotated, set_relations
 from . import storage
@@ -28,7 +30,7 @@ from .finder import CandidateFinder, describe_unknown_types
 from .gold import Annotation
 from .heap import HeapTrimmer
 from .initialization import learn
-from .lessons import Lesson, LessonCache, check_same_text, cross_entropy, make_lessons
+from .lessons import Lesson, LessonCache, check_example, cross_entropy, make_lessons
 from .predictions import Predictions
 from .storage import Learned
 
@@ -89,7 +91,7 @@ class RelationVoter(TrainablePipe):
         self.voters = tuple(dict.fromkeys(names))
 
     def predict(self, docs: Iterable[Doc]) -> Predictions:
-        """Each voter's probabilities for the candidate pairs of one or more Docs."""
+        """Each voter's probabilities for the candidate pairs of the Docs."""
         classes, schema = self.learned.classes, self.learned.schema
         candidates = self._find_candidates(list(docs))
         shape = len(self.voters), len(candidates.pairs), len(classes)
@@ -168,6 +170,10 @@ class RelationVoter(TrainablePipe):
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:
             return {}
+        examples = list(examples)
+        docs = (each.predicted for each in examples)
+        with_arguments = (doc for doc in docs if has_arguments(doc, self.finder.spans_key))
+        self.finder.require_known_type(with_arguments, self.learned.schema.types)
         own = {"symmetric": self.learned.classes.symmetric, "label_map": self.finder.label_map}
         return self.scorer(examples, **{**own, **options})
 
@@ -194,7 +200,7 @@ class RelationVoter(TrainablePipe):
             warnings.warn(describe_unknown_types(unreported, schema.types), stacklevel=2)
             self._reported_types |= unreported
         crowded = np.flatnonzero(np.bincount(candidates.arguments.docs) > 1)
-        schema.check([docs[number] for number in crowded])
+        schema.check([docs[number] for number in crowded.tolist()])
         return candidates
 
     def _batches(self, features: Features, vocab: Vocab) -> Iterator[tuple[Array, Batch]]:
@@ -206,7 +212,7 @@ class RelationVoter(TrainablePipe):
         classes, schema = self.learned.classes, self.learned.schema
         if new := [example for example in examples if example not in self._lessons]:
             for example in new:
-                check_same_text(example)
+                check_example(example, schema)
             candidates = self._find_candidates([example.predicted for example in new])
             label_map = self.finder.label_map
             golds = [Annotation.read(each.reference, label_map, classes.symmetric) for each in new]
@@ -224,8 +230,7 @@ class RelationVoter(TrainablePipe):
         self._lessons = LessonCache()
 
     def _dump(self) -> dict[str, bytes]:
-        weights = {name: to_numpy(value) for name, value in named_weights(self.model).items()}
-        return storage.dump(self._learned, weights)
+        return storage.dump(self._learned, get_weights(self.model))
 
     def _load(self, files: dict[str, bytes], source: str) -> "RelationVoter":
         learned, stored = storage.parse(files, source)
@@ -233,7 +238,7 @@ class RelationVoter(TrainablePipe):
         if learned is None:
             return self
         self._build(learned)
-        weights = named_weights(self.model)
+        weights = get_weights(self.model)
         shapes = [{(name, a.shape) for name, a in each.items()} for each in (weights, stored)]
         if different := shapes[0] ^ shapes[1]:
             self._learned = None
@@ -241,6 +246,5 @@ class RelationVoter(TrainablePipe):
                 f"{source} does not fit the config's model, first at '{min(different)[0]}'. "
                 "Load it with the model settings that it was trained with."
             )
-        for name, value in weights.items():
-            value[...] = self.model.ops.asarray(stored[name])
+        set_weights(self.model, stored)
         return self

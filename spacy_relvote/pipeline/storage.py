@@ -49,7 +49,7 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
         if "classes" not in cfg:
             return None, {}
-        schema = Schema(**cfg["schema"], **_section(arrays, "schema."))
+        schema = Schema(**cfg["schema"] | _section(arrays, "schema."))
         return Learned(Classes(cfg["classes"]), schema), _section(arrays, "voters.")
     except RelvoteError:
         raise

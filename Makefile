@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SPACY := $(BIN)/python -m spacy
+DEMO := training/demo
+
+.PHONY: install test lint demo
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -r requirements-dev.txt
+	$(BIN)/python scripts/install_pipeline.py en_core_web_md --copy-from $(PYTHON)
+	touch $@
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+demo: install
+	$(SPACY) relvote convert assets/demo/train.jsonl $(DEMO)/train.spacy
+	$(SPACY) relvote convert assets/demo/dev.jsonl $(DEMO)/dev.spacy
+	$(SPACY) relvote convert assets/demo/test.jsonl $(DEMO)/test.spacy
+	$(SPACY) relvote init-config $(DEMO)/config.cfg --force
+	$(SPACY) train $(DEMO)/config.cfg --output $(DEMO) \
+		--paths.train $(DEMO)/train.spacy --paths.dev $(DEMO)/dev.spacy \
+		--training.max_steps 200 --training.eval_frequency 50
+	$(SPACY) relvote evaluate $(DEMO)/model-best $(DEMO)/test.spacy
+	$(BIN)/python scripts/show_relations.py $(DEMO)/model-best

@@ -1,0 +1,108 @@
+"""The fast path against the literal version of the paper's formulas."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from thinc.api import SGD
+
+from spacy_relvote.features import extractor
+from spacy_relvote.features.templates import PAPER_TEMPLATES
+from spacy_relvote.labels import BACKWARD, FORWARD, Link
+from spacy_relvote.layers.weights import get_weights
+
+from .literal import Literal
+from .literal_features import Chunked, atoms, feature_keys
+from .samples import WORDS, blank_with_vectors, cnn, committee, gru, initialized, random_doc, voter
+
+
+def every_kind_of_voter():
+    off = {"max_norm": 0.0}
+    return committee(
+        cnn=voter(cnn(**off)),
+        forward=voter(gru("forward", **off)),
+        backward=voter(gru("backward", **off), log_linear=True),
+        ensemble=voter(cnn(window_widths=[1, 4], **off), gru(**off), log_linear=True),
+        log_linear=voter(log_linear=True),
+    )
+
+
+@pytest.fixture(params=[blank_with_vectors, lambda: spacy.blank("en")], ids=["vectors", "none"])
+def setup(request):
+    nlp = request.param()
+    docs = [random_doc(nlp.vocab, seed) for seed in range(40)]
+    features = {"max_offset": 4}
+    pipe, examples = initialized(
+        nlp, docs, model=every_kind_of_voter(), features=features, batch_tokens=200
+    )
+    rng = np.random.default_rng(0)
+    for weight in get_weights(pipe.model).values():
+        weight += rng.normal(scale=0.1, size=weight.shape)
+    return nlp, pipe, examples
+
+
+def test_outputs_match_on_new_text(setup, monkeypatch):
+    monkeypatch.setattr(extractor, "_BLOCK_SIZE", 50)
+    nlp, pipe, _ = setup
+    words = [*WORDS, "Unseen", "Unknown"]
+    docs = [random_doc(nlp.vocab, seed, words) for seed in range(100, 160)]
+    literal = Literal(nlp)
+    instances = [instance for doc in docs for instance in literal.instances(doc)]
+    predictions = pipe.predict(docs)
+    spans = predictions.candidates.arguments.spans
+    pairs = [(spans[a], spans[b]) for a, b in predictions.candidates.pairs]
+    assert len(pairs) > 100
+    assert pairs == [(each.first, each.second) for each in instances]
+    expected = literal.logits(instances).softmax(dim=2).detach()
+    np.testing.assert_allclose(predictions.probabilities, expected, atol=1e-5)
+
+
+def test_loss_and_gradients_match(setup):
+    nlp, pipe, examples = setup
+    literal = Literal(nlp)
+    instances, gold = [], []
+    for example in examples:
+        for instance in literal.instances(example.reference):
+            links = [
+                Link(each.label, FORWARD if each.head == instance.first else BACKWARD)
+                for each in example.reference._.relations
+                if {each.head, each.tail} == {instance.first, instance.second}
+            ]
+            instances.append(instance)
+            gold.append(pipe.learned.classes.links.index(tuple(links)))
+    losses = [
+        torch.nn.functional.cross_entropy(logits, torch.tensor(gold))
+        for logits in literal.logits(instances)
+    ]
+    sum(losses).backward()
+
+    reported = nlp.update(examples, sgd=SGD(1.0, L2=0.0, grad_clip=0.0, use_averages=False))
+    assert reported["relation_voter"] == pytest.approx(sum(losses).item() / len(losses), rel=1e-5)
+    for name, after in get_weights(pipe.model).items():
+        before = literal.weights[name]
+        assert before.grad.abs().max() > 1e-4, name
+        np.testing.assert_allclose(before.detach().numpy() - after, before.grad, atol=2e-6)
+
+
+def test_inventory_holds_the_features_seen_twice(setup):
+    nlp, pipe, examples = setup
+    counts, fired = Counter(), set()
+    literal = Literal(nlp)
+    for example in examples:
+        instances = literal.instances(example.reference)
+        mentions = {span: span for each in instances for span in each[:2]}
+        for first, second, *_ in instances:
+            found = atoms(first, second, mentions, Chunked(example.reference))
+            counts.update(feature_keys(found, PAPER_TEMPLATES))
+            fired.update(name for name in PAPER_TEMPLATES if feature_keys(found, [name]))
+    assert fired == set(PAPER_TEMPLATES)
+    assert pipe.learned.schema.indicators.tolist() == sorted(k for k in counts if counts[k] > 1)
+
+
+def test_a_prediction_does_not_depend_on_its_batch_mates(setup):
+    nlp, pipe, _ = setup
+    docs = [random_doc(nlp.vocab, seed) for seed in range(200, 230)]
+    alone = np.concatenate([pipe.predict([doc]).probabilities for doc in docs], axis=1)
+    np.testing.assert_allclose(pipe.predict(docs).probabilities, alone, atol=1e-5)

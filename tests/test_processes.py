@@ -1,0 +1,62 @@
+"""What only a new process can show: discovery through entry points, fork and spawn."""
+
+import os
+import subprocess
+import sys
+from importlib.metadata import distribution
+
+import pytest
+from spacy.tokens import DocBin
+
+from .samples import clauses, examples_of, triples
+
+MULTIPROCESSING = """
+import multiprocessing, sys
+import spacy, torch
+from spacy.tokens import DocBin
+
+if __name__ == "__main__":
+    method, folder = sys.argv[1:]
+    multiprocessing.set_start_method(method)
+    torch.set_num_threads(2)
+    torch.ones(10**6).exp().sum()  # Starts the thread pool that a forked child would hang in.
+    nlp = spacy.load(folder + "/pipeline")
+    docs = list(DocBin().from_disk(folder + "/docs.spacy").get_docs(nlp.vocab))
+    results = nlp.pipe(docs, n_process=2, batch_size=400)
+    print([[(r.head.text, r.label, r.tail.text) for r in doc._.relations] for doc in results])
+"""
+
+
+def python(*arguments):
+    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=180, env=environment)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_two_processes_give_the_same_relations(trained, tmp_path, method):
+    gold = clauses(trained.vocab) * 40
+    trained.to_disk(tmp_path / "pipeline")
+    DocBin(docs=[each.predicted for each in examples_of(gold)]).to_disk(tmp_path / "docs.spacy")
+    (tmp_path / "run.py").write_text(MULTIPROCESSING)
+    assert python(tmp_path / "run.py", method, tmp_path) == str([triples(doc) for doc in gold])
+
+
+def test_every_registered_name_resolves_without_an_import():
+    names = [
+        (point.group.split("_")[1], point.name)
+        for point in distribution("spacy-relvote").entry_points
+        if point.name.endswith(".v1")
+    ]
+    code = f"import spacy; print(sum(callable(spacy.registry.get(*n)) for n in {names}))"
+    assert int(python("-c", code)) == len(names) > 10
+
+
+def test_a_blank_pipeline_imports_only_the_light_modules():
+    code = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
+    modules = python("-c", code).split()
+    assert "spacy_relvote.pipeline.factories" in modules
+    assert "spacy_relvote.pipeline.pipe" not in modules
