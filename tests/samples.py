@@ -33,7 +33,7 @@ def gru(direction="bidirectional", **settings):
 
 
 def voter(*networks, log_linear=False):
-    settings = {"log_linear": block("LogLinear")} if log_linear else {}
+    settings = {"log_linear": block("LogLinear", init_range=0.2)} if log_linear else {}
     if networks:
         settings["words"] = block("Words", width=6, vector_scale=0.7)
         settings["networks"] = {f"net{i}": each for i, each in enumerate(networks)}

@@ -209,6 +209,12 @@ def test_convert_checks_an_archive_and_holds_out_a_fixed_tenth(tmp_path):
     assert held[0] == held[1] and len(held[0]) == 10
 
 
+def test_convert_names_the_fields_that_it_does_not_know(tmp_path):
+    rewrite(DEMO / "dev.jsonl", tmp_path / "in.jsonl", '"tail":', '"symetric": true, "tail":')
+    assert "symetric" in run("relvote", "convert", tmp_path / "in.jsonl", tmp_path / "out.jsonl")
+    assert "symetric" in (tmp_path / "out.jsonl").read_text(encoding="utf-8")
+
+
 def test_convert_refuses_what_would_lose_data(tmp_path):
     source = tmp_path / "in.jsonl"
     source.write_text('{"text": "a", "spans": [], "relations": []}')

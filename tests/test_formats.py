@@ -103,7 +103,7 @@ def test_every_native_field_reaches_the_doc_and_survives_writing(read):
     assert (stamp["version"], stamp["id"], stamp["meta"]) == (1, "d1", record["meta"])
 
 
-@given(st.text("ab .\n\t😀é", min_size=1, max_size=20), st.data())
+@given(st.text("ab .\n\t\0😀é", min_size=1, max_size=20), st.data())
 def test_any_offsets_give_exactly_those_characters(text, data):
     extents = [(a, b) for b in range(len(text) + 1) for a in range(b) if text[a:b].strip()]
     chosen = data.draw(st.lists(st.sampled_from(extents), max_size=3)) if extents else []
@@ -133,6 +133,7 @@ def second_line(**changes):
         (second_line(spans=[]), "line 2: the pair.*0 spans"),
         (second_line(tokens=[[0, 3]]), "line 2: 'tokens' leave out"),
         (second_line(sentences=[[0, 10], [4, 19]]), "line 2: 'sentences' must be in order"),
+        (second_line(id=10**30), "line 2: 'id'"),
         (second_line(version=2), "line 2: .*Upgrade"),
         (json.dumps([SPERT, {**SPERT, "tokens": ["a"]}]), r"record 2: entities\[1\]"),
         (json.dumps([SPERT])[:-1], "corpus.txt: EOF.*line 1"),

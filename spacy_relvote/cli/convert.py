@@ -48,6 +48,8 @@ def convert(
             for path, part in parts.items()
         }
     )
+    if ignored := sorted({name for record in records for name in record.other_fields()}):
+        msg.warn(f"These fields are not part of the format and have no effect: {ignored}")
     for path, part in parts.items():
         n_spans = sum(len(record.spans) for record in part)
         msg.good(

@@ -23,6 +23,8 @@ def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
     batch_size = max(1, _BATCH_WORDS * len(records) // max(1, n_words))
     docs = nlp.pipe((_tokenize(record, nlp) for record in records), batch_size=batch_size)
     for record, doc in zip(records, docs, strict=True):
+        # A transformer in the base leaves its activations here.
+        doc.user_data.clear()
         _annotate(doc, record)
         set_stamp(doc, base=base, vectors=vectors, id=record.id, meta=record.meta)
         yield doc

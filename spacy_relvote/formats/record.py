@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Annotated, Any
 
+import srsly
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ..errors import FORMAT_VERSION, RelvoteError, check_version
@@ -18,7 +19,7 @@ Extent = tuple[Index, Index]
 UNTYPED = "ENTITY"
 
 
-class SpanRecord(BaseModel):
+class SpanRecord(BaseModel, extra="allow"):
     start: Index
     end: Index
     label: Label = UNTYPED
@@ -28,7 +29,7 @@ class SpanRecord(BaseModel):
     kb_id: str | None = None
 
 
-class RelationRecord(BaseModel):
+class RelationRecord(BaseModel, extra="allow"):
     head: Index
     tail: Index
     label: Label
@@ -43,7 +44,7 @@ class UnjudgedRecord(BaseModel, extra="forbid"):
     labels: list[Label] = []
 
 
-class Record(BaseModel):
+class Record(BaseModel, extra="allow"):
     """One document. Offsets count characters; relations and pairs index `spans`."""
 
     version: int = FORMAT_VERSION
@@ -77,7 +78,16 @@ class Record(BaseModel):
         for name, extents in (("tokens", self.tokens), ("sentences", self.sentences)):
             if extents is not None:
                 self._check_partition(name, extents)
+        try:
+            srsly.msgpack_dumps([self.id, self.meta])
+        except OverflowError:
+            raise ValueError("'id' or 'meta' holds an integer over 64 bits; quote it") from None
         return self
+
+    def other_fields(self) -> set[str]:
+        """The fields that are not part of the format. They are kept, but mean nothing."""
+        parts = (self, *self.spans, *self.relations)
+        return {name for part in parts for name in part.model_extra or ()}
 
     def _check_span(self, name: str, span: SpanRecord) -> None:
         found = self.text[span.start : span.end]

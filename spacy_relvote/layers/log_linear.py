@@ -12,10 +12,11 @@ from .batch import Batch
 from .rows import RowTable
 
 
-def build_log_linear(init_range: float = 0.2) -> Model[Batch, Floats2d]:
+def build_log_linear(init_range: float = 0.0) -> Model[Batch, Floats2d]:
     """A pair's logits are the sum of one weight row for each feature that fires.
 
-    Row 0 is the bias. The other weights start uniform within `init_range` of zero.
+    Row 0 is the bias. The other weights start uniform within `init_range` of zero. The
+    paper has 0.2, which leaves noise in the rows of rare features.
     """
     check_range("init_range", init_range, 0)
     return Model("log_linear", forward, init=init, attrs={"init_range": init_range})

@@ -89,7 +89,8 @@ class _AttachBase:
             if hasattr(component, "to_bytes"):
                 weights = component.to_bytes(exclude=["vocab"])
                 self._full.get_pipe(name).from_bytes(weights, exclude=["vocab"])  # type: ignore[attr-defined]
-        self._full.meta = {key: value for key, value in nlp.meta.items() if key != "vectors"}
+        # The base's components are saved too, so the credit for their data stays.
+        self._full.meta = {**nlp.meta, "sources": self._full.meta.get("sources", [])}
         return self._full
 
     def _assemble(self, nlp: Language) -> Language:

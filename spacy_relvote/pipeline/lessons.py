@@ -1,6 +1,6 @@
 """Training data in the model's terms: the features and targets of each Doc's judged pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -43,15 +43,21 @@ class LessonCache:
     def __reduce__(self) -> tuple[Any, ...]:
         return LessonCache, ()
 
-    def __contains__(self, example: Example) -> bool:
-        entry = self._lessons.get(example.reference)
-        return entry is not None and entry[0] == _signature(example)
-
-    def __getitem__(self, example: Example) -> Lesson | None:
-        return self._lessons[example.reference][1]
-
-    def __setitem__(self, example: Example, lesson: Lesson | None) -> None:
-        self._lessons[example.reference] = _signature(example), lesson
+    def get(
+        self, examples: Sequence[Example], make: Callable[[list[Example]], list[Lesson | None]]
+    ) -> list[Lesson]:
+        """The lessons of the examples that have one. Those not kept come from one `make` call."""
+        lessons: dict[int, Lesson | None] = {}
+        signatures = [_signature(example) for example in examples]
+        for number, example in enumerate(examples):
+            signature, lesson = self._lessons.get(example.reference, (None, None))
+            if signature == signatures[number]:
+                lessons[number] = lesson
+        if new := [number for number in range(len(examples)) if number not in lessons]:
+            for number, lesson in zip(new, make([examples[n] for n in new]), strict=True):
+                lessons[number] = lesson
+                self._lessons[examples[number].reference] = signatures[number], lesson
+        return [lesson for _, lesson in sorted(lessons.items()) if lesson is not None]
 
 
 def match_gold(

@@ -122,7 +122,8 @@ class RelationVoter(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "RelationVoter.update")
         check_range("dropout", drop, 0, 1)
-        lessons = self._get_lessons([each for each in examples if is_annotated(each.reference)])
+        annotated = [example for example in examples if is_annotated(example.reference)]
+        lessons = self._lessons.get(annotated, self._make_lessons)
         if not lessons:
             return losses
         features = Features.concatenate([lesson.features for lesson in lessons])
@@ -208,18 +209,14 @@ class RelationVoter(TrainablePipe):
             yield pairs, Batch(features.take(pairs), self.learned.schema, vocab)
             self._heap.count_batch()
 
-    def _get_lessons(self, examples: Sequence[Example]) -> list[Lesson]:
+    def _make_lessons(self, examples: list[Example]) -> list[Lesson | None]:
         classes, schema = self.learned.classes, self.learned.schema
-        if new := [example for example in examples if example not in self._lessons]:
-            for example in new:
-                check_example(example, schema)
-            candidates = self._find_candidates([example.predicted for example in new])
-            label_map = self.finder.label_map
-            golds = [Annotation.read(each.reference, label_map, classes.symmetric) for each in new]
-            lessons = make_lessons(candidates, self.extractor(candidates, schema), golds, classes)
-            for example, lesson in zip(new, lessons, strict=True):
-                self._lessons[example] = lesson
-        return [lesson for example in examples if (lesson := self._lessons[example])]
+        for example in examples:
+            check_example(example, schema)
+        candidates = self._find_candidates([example.predicted for example in examples])
+        label_map = self.finder.label_map
+        golds = [Annotation.read(each.reference, label_map, classes.symmetric) for each in examples]
+        return make_lessons(candidates, self.extractor(candidates, schema), golds, classes)
 
     def _build(self, learned: Learned) -> None:
         """Size the model for what was learned. thinc reads the number of classes off `Y`."""
