@@ -41,7 +41,7 @@ class Candidates:
         return np.searchsorted(self.arguments.docs[self.pairs[:, 0]], range(len(self.docs) + 1))
 
 
-def build_sentence_pairs(max_distance: int = 128, max_between: int = 32) -> PairFinder:
+def build_sentence_pairs(max_distance: int = 128, max_between: int = 24) -> PairFinder:
     """Pair the arguments of each sentence.
 
     The heads are at most `max_distance` tokens apart, with at most `max_between` other

@@ -33,6 +33,7 @@ class Literal:
         pipe = nlp.get_pipe("relation_voter")
         config = nlp.get_pipe_config("relation_voter")
         self.templates = config["features"]["templates"]
+        self.margin = config["features"]["margin"]
         self.voters = config["model"]["voters"]
         self.schema = schema = pipe.learned.schema
         self.words, self.arcs, self.indicators = (
@@ -106,6 +107,9 @@ class Literal:
         h1, h2, limit = head_of(first), head_of(second), self.schema.max_offset
         on_path = {token.i for token, _ in dependency_path(h1, h2)}
         types = {h2.i: second.label_, h1.i: first.label_}
+        start = max(sentence.start, h1.i - self.margin)
+        end = min(sentence.end, h2.i + self.margin + 1)
+        context = sentence.doc[start:end]
         ids = [
             [
                 self.words.get(token.orth, -1),
@@ -114,10 +118,10 @@ class Literal:
                 max(-limit, min(limit, token.i - h2.i)) + limit,
                 self.schema.types.index(types[token.i]) + 1 if token.i in types else 0,
             ]
-            for token in sentence
+            for token in context
         ]
-        dense = rows.copy()
-        for row, token in zip(dense, sentence, strict=True):
+        dense = rows[start - sentence.start : end - sentence.start].copy()
+        for row, token in zip(dense, context, strict=True):
             row[-1 if token.i in on_path else -2] = 1
         keys = feature_keys(atoms(first, second, mentions, chunks), self.templates)
         indicators = [0, *(self.indicators[key] + 1 for key in keys if key in self.indicators)]

@@ -57,15 +57,6 @@ def test_spacys_own_entity_types_give_distinct_features(nlp):
     assert len(pipe.learned.schema.indicators) == len(types)
 
 
-def test_the_margin_crops_the_context(nlp):
-    doc = clause(nlp.vocab)
-    doc.ents = [Span(doc, 2, 3, "ORG"), Span(doc, 3, 4, "ORG")]
-    pipe, _ = initialized(nlp, [clause(nlp.vocab)], features={"margin": 1})
-    (features,) = pipe.extractor(pipe.predict([doc]).candidates, pipe.learned.schema)
-    assert features.contexts().values.tolist() == [1, 2, 3, 4]
-    assert features.heads.tolist() == [[1, 2]]
-
-
 def test_floret_vectors_are_looked_up_by_their_subwords(nlp):
     data = np.random.default_rng(0).normal(size=(50, 4)).astype("f")
     nlp.vocab.vectors = type(nlp.vocab.vectors)(data=data, mode="floret", minn=2, maxn=3)

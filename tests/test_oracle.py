@@ -33,7 +33,7 @@ def every_kind_of_voter():
 def setup(request):
     nlp = request.param()
     docs = [random_doc(nlp.vocab, seed) for seed in range(40)]
-    features = {"max_offset": 4}
+    features = {"max_offset": 4, "margin": 5}
     pipe, examples = initialized(
         nlp, docs, model=every_kind_of_voter(), features=features, batch_tokens=200
     )

@@ -93,7 +93,7 @@ def build_extractor(
     templates: list[str] = list(PAPER_TEMPLATES),  # noqa: B006 (spaCy copies it into configs)
     min_count: int = 2,
     max_offset: int = 50,
-    margin: int = 128,
+    margin: int = 50,
 ) -> Extractor:
     """The features that all voters share.
 

@@ -42,8 +42,8 @@ def read_records(
     format = format or next((name for name, each in FORMATS.items() if each.recognises(text)), None)
     if format is None:
         raise RelvoteError(
-            f"{source} is not in a format that can be recognised ({', '.join(FORMATS)}). "
-            "Name one with --format to see where the file departs from it."
+            f"{source} is not in a format that can be recognised: jsonl (one JSON object a line), "
+            "semeval or spert. Name one with --format to see where the file departs from it."
         )
     return list(FORMATS[format].read(text, source))
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import Annotated, Any
 
 import srsly
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
 
 from ..errors import FORMAT_VERSION, RelvoteError, check_version
 
 Index = Annotated[int, Field(ge=0)]
-Label = Annotated[str, Field(min_length=1)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 # Characters from a start up to, and not including, an end.
 Extent = tuple[Index, Index]
 
@@ -121,6 +121,8 @@ def reading(place: str) -> Iterator[None]:
         fault = error.errors()[0]
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
         detail = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        # A record is parsed alone, so the parser's line number is not the file's.
+        detail = detail.replace(" at line 1 column", " at column")
         if fault["type"] == "missing" and path in (".spans", ".relations"):
             detail += "; write [] if the document has none"
         field = f"'{path[1:]}': " if path else ""
