@@ -56,6 +56,7 @@ commands:
     deps: ["assets/SemEval2010_task8_all_data.zip"]
     outputs: ["corpus/semeval/train.spacy", "corpus/semeval/dev.spacy", "corpus/semeval/test.spacy"]
 
+  # An epoch is 144 steps. spaCy counts from 0, so at 144 it would never evaluate the last one.
   - name: "train"
     help: "Train on SemEval, evaluating once an epoch"
     script:
@@ -63,7 +64,7 @@ commands:
         python -m spacy train '${vars.config}' --output training/semeval
         --paths.train corpus/semeval/train.spacy --paths.dev corpus/semeval/dev.spacy
         --paths.base '${vars.base}' --gpu-id ${vars.gpu}
-        --training.max_epochs ${vars.epochs} --training.eval_frequency 144
+        --training.max_epochs ${vars.epochs} --training.eval_frequency 143
     deps: ["${vars.config}", "corpus/semeval/train.spacy", "corpus/semeval/dev.spacy"]
     outputs: ["training/semeval/model-best"]
 

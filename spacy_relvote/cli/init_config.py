@@ -25,7 +25,8 @@ def init_config(
     config = make_config(preset, base=base, lang=nlp.meta["lang"])
     if train is not None:
         config["paths"]["train"] = str(train)
-        config["training"]["eval_frequency"] = _steps_per_epoch(config, nlp, train)
+        # spaCy counts steps from 0: at a whole epoch, it would never evaluate the last one.
+        config["training"]["eval_frequency"] = _steps_per_epoch(config, nlp, train) - 1
     content = _format(config).encode()
     if not force and output.exists() and output.read_bytes() != content:
         raise RelvoteError(f"{output} exists. Choose another name, or replace it with --force.")

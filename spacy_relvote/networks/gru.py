@@ -73,13 +73,13 @@ class _Recurrence(torch.autograd.Function):
         states = gates.new_empty(*gates.shape[:2], width)
         state = states.new_zeros(len(states), sizes[0], width)
         previous, echoes = [], []
-        for size, step, output in zip(
-            sizes, gates.split(sizes, 1), states.split(sizes, 1), strict=True
-        ):
-            state = state[:, :size]
-            echo_rz, echo_c = torch.bmm(state, weight).split([2 * width, width], dim=2)
-            reset_update, candidate = step.split([2 * width, width], dim=2)
-            reset, update = reset_update.add_(echo_rz).sigmoid_().chunk(2, dim=2)
+        # All views are made ahead: for one short Doc, the calls cost as much as the arithmetic.
+        views = (gates[:, :, : 2 * width], *gates.chunk(3, dim=2), states)
+        for reset_update, reset, update, candidate, output in _steps(sizes, *views):
+            if output.shape != state.shape:
+                state = state[:, : output.shape[1]]
+            echo_rz, echo_c = torch.bmm(state, weight).split_with_sizes((2 * width, width), 2)
+            reset_update.add_(echo_rz).sigmoid_()
             # tanh(x) = 2 sigmoid(2x) - 1, and torch's sigmoid takes a third of the time.
             candidate.addcmul_(reset, echo_c).mul_(2).sigmoid_().mul_(2).sub_(1)
             if learns:
@@ -104,10 +104,7 @@ class _Recurrence(torch.autograd.Function):
 
         d_states = d_states.clone()
         carried = d_states[:, :0]
-        steps = zip(
-            *(each.split(ctx.sizes, 1) for each in (d_states, d_gates, update)), strict=True
-        )
-        for d_state, d_step, step_update in reversed(list(steps)):
+        for d_state, d_step, step_update in _steps(ctx.sizes, d_states, d_gates, update)[::-1]:
             d_state[:, : carried.shape[1]] += carried
             d_echo = d_step.mul_(d_state[:, :, None]).flatten(2)
             carried = torch.bmm(d_echo, weight.mT).addcmul_(d_state, step_update)
@@ -115,3 +112,8 @@ class _Recurrence(torch.autograd.Function):
         d_weight = torch.bmm(previous.mT, d_gates.flatten(2))
         torch.mul(d_states, by_candidate, out=d_gates[:, :, 2])
         return d_gates.flatten(2), d_weight, None, None
+
+
+def _steps(sizes: list[int], *packed: Tensor) -> list[tuple[Tensor, ...]]:
+    """For each time step, its stretch of each (passes, positions, ...) tensor."""
+    return list(zip(*(each.split(sizes, dim=1) for each in packed), strict=True))

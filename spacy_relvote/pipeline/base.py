@@ -104,7 +104,7 @@ class _AttachBase:
         label_map = config["components"][voter.name]["label_map"]
         trained = set(voter.learned.schema.types)
         fits = trained <= {label_map.get(label, label) for label in found}
-        if not fits or entity_components(nlp):
+        if not fits or voter.finder.spans_key is not None or entity_components(nlp):
             for name in recognisers:
                 full.remove_pipe(name)
         else:

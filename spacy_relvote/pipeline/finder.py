@@ -50,7 +50,8 @@ class CandidateFinder:
                 name = self.label_map.get(span.label_, span.label_)
                 if name in known:
                     return
-                unknown.add(span.label_)
+                if name is not None:
+                    unknown.add(name)
         if unknown:
             raise RelvoteError(describe_unknown_types(unknown, known))
 
