@@ -17,7 +17,7 @@ def build_words(width: int = 300, vector_scale: float = 0.5) -> Model[Batch, Flo
 
     A word's vector is its pretrained one times `vector_scale`, plus a learned correction if it
     was seen in training. The default scale halves the length of spaCy's English vectors, about
-    6, which scores better on dev. `width` applies only to a base without vectors.
+    6. `width` applies only to a base without vectors.
     """
     check_range("width", width, 1)
     check_range("vector_scale", vector_scale, 0)
