@@ -14,6 +14,8 @@ from .tokens import Tokens
 
 # Holds a Doc's arguments when they overlap, which `doc.ents` does not allow.
 OVERLAPPING_KEY = "relation_arguments"
+# Holds the entities that the base's recogniser finds, whatever the arguments are.
+NAMES_KEY = "names"
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,15 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from thinc.api import Model
 
+from ..arguments import NAMES_KEY
 from ..errors import RelvoteError
 from ..relations import register_attribute
 
 FACTORY = "relation_voter"
 LOCK_ENTITIES, UNLOCK_ENTITIES = "relvote_lock_entities", "relvote_unlock_entities"
+HIDE_ENTITIES, STORE_NAMES = "relvote_hide_entities", "relvote_store_names"
+
+_ENTITY_COLUMNS: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 
 
 @Language.factory(
@@ -88,3 +92,17 @@ def unlock_entities(doc: Doc) -> Doc:
     """Mark the tokens that `lock_entities` blocked as outside any entity."""
     doc.set_ents(doc.ents, default="outside")  # type: ignore[arg-type]
     return doc
+
+
+@Language.component(HIDE_ENTITIES)
+def hide_entities(doc: Doc) -> Doc:
+    """Let the `ner` that follows see a Doc without entities."""
+    hidden = doc.user_data[HIDE_ENTITIES] = doc.to_array(_ENTITY_COLUMNS)
+    return doc.from_array(_ENTITY_COLUMNS, 0 * hidden)
+
+
+@Language.component(STORE_NAMES)
+def store_names(doc: Doc) -> Doc:
+    """Move that `ner`'s entities to a span group, and put back what `hide_entities` took."""
+    doc.spans[NAMES_KEY] = doc.ents
+    return doc.from_array(_ENTITY_COLUMNS, doc.user_data.pop(HIDE_ENTITIES))
