@@ -1,6 +1,7 @@
 """Relation extraction for spaCy."""
 
 from .errors import RelvoteError
+from .features.token_features import TokenFeature
 from .relations import (
     NO_RELATION,
     Relation,
@@ -14,6 +15,7 @@ __all__ = [
     "NO_RELATION",
     "Relation",
     "RelvoteError",
+    "TokenFeature",
     "get_head",
     "get_unjudged",
     "set_head",

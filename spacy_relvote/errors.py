@@ -1,6 +1,7 @@
 """The one error for bad input, and the checks that many modules share."""
 
 import math
+from collections.abc import Collection
 
 import typer
 
@@ -29,6 +30,11 @@ def check_range(name: str, value: float, low: float, high: float = math.inf) -> 
     if not low <= value < high:
         limit = "" if high == math.inf else f" and below {high}"
         raise RelvoteError(f"The setting '{name}' is {value}. It must be at least {low}{limit}.")
+
+
+def check_choice(name: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise RelvoteError(f"The setting '{name}' is {value!r}. Use one of {', '.join(choices)}.")
 
 
 def check_version(version: object, what: str) -> None:

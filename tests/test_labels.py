@@ -5,7 +5,7 @@ import pytest
 
 from spacy_relvote import Relation, RelvoteError, set_unjudged
 from spacy_relvote.labels import BACKWARD, EXCLUDED, FORWARD, Classes, Link
-from spacy_relvote.layers.adadelta import build_adadelta
+from spacy_relvote.layers.optimizers import build_adadelta
 from spacy_relvote.layers.weights import get_weights
 
 from .samples import clause, clauses, examples_of, fit, initialized, triples

@@ -8,8 +8,8 @@ from spacy.training import Example
 
 from spacy_relvote import Relation, RelvoteError
 from spacy_relvote.features.extractor import Extractor
-from spacy_relvote.layers.adadelta import build_adadelta
 from spacy_relvote.layers.batch import Batch
+from spacy_relvote.layers.optimizers import build_adadelta
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.pipeline.batcher import build_batcher
 from spacy_relvote.pipeline.corpus import N_PAIRS

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import spacy
-from spacy.util import CONFIG_SECTION_ORDER, is_package, load_model_from_config, registry
+from spacy.util import CONFIG_SECTION_ORDER, is_package, load_model_from_config
 from thinc.api import Config
 from wasabi import msg
 
@@ -18,15 +18,15 @@ from ..provenance import DEFAULT_BASE, get_stamp, load_pipeline, pipeline_name
 def init_config(
     output: Path, *, preset: str, base: str | None, train: Path | None, force: bool
 ) -> None:
-    """Write a preset's config. Given `train`, check it and fit the schedule to its size."""
+    """Write a preset's config. Given `train`, check it and name it in the config."""
     if base is None:
-        base = (train and _base_of(train)) or DEFAULT_BASE
+        base = (train and base_of(train)) or DEFAULT_BASE
     nlp = load_pipeline(base)
     config = make_config(preset, base=base, lang=nlp.meta["lang"])
     if train is not None:
         config["paths"]["train"] = str(train)
-        # spaCy counts steps from 0: at a whole epoch, it would never evaluate the last one.
-        config["training"]["eval_frequency"] = _steps_per_epoch(config, nlp, train) - 1
+        examples = read_examples(load_model_from_config(config, vocab=nlp.vocab), path=train)
+        check_parsed_by(examples, pipeline_name(nlp), str(train))
     content = _format(config).encode()
     if not force and output.exists() and output.read_bytes() != content:
         raise RelvoteError(f"{output} exists. Choose another name, or replace it with --force.")
@@ -48,7 +48,7 @@ def _format(config: Config) -> str:
     return "\n\n".join(sorted(config.to_str(interpolate=False).split("\n\n"), key=place)) + "\n"
 
 
-def _base_of(corpus: Path) -> str | None:
+def base_of(corpus: Path) -> str | None:
     for _, doc in read_docs(spacy.blank("xx").vocab, corpus):
         name = get_stamp(doc).get("base")
         if name and not name.startswith("blank:") and not is_package(name):
@@ -58,10 +58,3 @@ def _base_of(corpus: Path) -> str | None:
             )
         return name
     return None
-
-
-def _steps_per_epoch(config: Config, base: spacy.Language, train: Path) -> int:
-    examples = list(read_examples(load_model_from_config(config, vocab=base.vocab), path=train))
-    check_parsed_by(examples, pipeline_name(base), str(train))
-    batcher = registry.resolve({"batcher": config["training"]["batcher"]})["batcher"]
-    return sum(1 for _ in batcher(examples))

@@ -5,7 +5,7 @@ M1 is the argument whose head comes first. An atom is either one uint64 value a 
 for "does not apply", or a `Ragged` bag of values a pair.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -39,7 +39,11 @@ _BOUNDARY = np.uint64(1)
 class Atoms:
     """Does the work on tokens and arguments once, then gives the atoms of any block of pairs."""
 
-    def __init__(self, candidates: Candidates, chunks: Chunks) -> None:
+    def __init__(
+        self, candidates: Candidates, chunks: Chunks, token_features: Mapping[str, Array]
+    ) -> None:
+        """`token_features` has (tokens, values) keys for each name."""
+        self.token_features = token_features
         self.tokens = tokens = candidates.tokens
         self.arguments = arguments = candidates.arguments
         self.chunks = chunks
@@ -60,6 +64,10 @@ class Atoms:
             "DW{}": np.where(parents == heads, _BOUNDARY, tokens.words[parents]),
             "DC{}": self._children(heads),
         }
+        for name, keys in token_features.items():
+            self.per_argument[name + ".HEAD{}"] = keys[heads, 0]
+            sizes = np.full(len(heads), keys.shape[1])
+            self.per_argument[name + ".ALL{}"] = Ragged(keys[heads].ravel(), sizes)
         # The token that heads the smallest phrase of each kind around an argument, or -1.
         self.phrases = {
             "SameNP": np.where(self.kinds[heads] == NP, chunks.heads[chunks.numbers[heads]], -1),
@@ -141,6 +149,8 @@ class Atoms:
         for name, items in (("POSPATH", tags), ("WORDPATH", words), ("RELPATH", arcs)):
             yield name, path.sequence_keys(items, marks)
             yield f"IN{name}", inner.sequence_keys(items[is_inner], marks[is_inner])
+        for name, keys in self.token_features.items():
+            yield f"{name}.PATH", inner.with_values(keys[inner.values, 0])
         yield "DEPPATH", path.sequence_keys(arcs, words * is_inner)
         kinds = self.kinds[path.values] + 1
         changes = (path.columns == 0) | (np.diff(kinds, prepend=0) != 0)

@@ -1,12 +1,13 @@
 """Feature extraction: a `Schema` from the training data, then `Features` for any candidates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..candidates import Candidates
-from ..errors import check_range
+from ..errors import RelvoteError, check_range
 from ..provenance import fingerprint, get_stamp
 from ..ragged import Array, Ragged, find
 from ..tokens import Tokens
@@ -16,6 +17,7 @@ from .paths import Paths, find_paths
 from .schema import Schema, have_vectors
 from .table import Features
 from .templates import PAPER_TEMPLATES, Templates
+from .token_features import TokenFeature
 
 # Pairs are extracted this many at a time, which bounds memory however long a Doc is.
 _BLOCK_SIZE = 4096
@@ -24,6 +26,7 @@ _BLOCK_SIZE = 4096
 @dataclass(frozen=True)
 class Extractor:
     templates: Templates
+    token_features: Mapping[str, TokenFeature]
     min_count: int
     max_offset: int
     margin: int
@@ -31,8 +34,9 @@ class Extractor:
     def learn(self, candidates: Candidates, annotations: Sequence[str]) -> Schema:
         """Collect the inventories of the training data."""
         tokens, first_doc = candidates.tokens, candidates.docs[0]
-        fired = [keys for *_, keys in self._blocks(candidates, Chunks(tokens))]
-        indicators, counts = np.unique(np.concatenate(fired), return_counts=True)
+        token_data = {name: each.prepare() for name, each in self.token_features.items()}
+        token_keys = self._read_token_features(candidates, token_data)
+        fired = [keys for *_, keys in self._blocks(candidates, Chunks(tokens), token_keys)]
         vectors = fingerprint(first_doc.vocab)
         words = np.unique(tokens.vector_keys if vectors else tokens.words)
         return Schema(
@@ -45,17 +49,23 @@ class Extractor:
             words=words,
             has_vector=have_vectors(first_doc.vocab, words),
             arcs=np.unique(tokens.arcs),
-            indicators=indicators[counts >= self.min_count],
+            indicators=self._frequent(np.concatenate(fired)),
+            token_values={name: self._frequent(keys[:, 0]) for name, keys in token_keys.items()},
+            token_data=token_data,
         )
 
     def __call__(self, candidates: Candidates, schema: Schema) -> Iterator[Features]:
         """The features of `candidates.pairs`, in order, a block at a time."""
         tokens, arguments = candidates.tokens, candidates.arguments
         chunks = Chunks(tokens)
-        arcs = _arc_labels(tokens, schema.arcs)
+        labels = find(tokens.arcs, schema.arcs)
+        arcs = _arc_labels(tokens, labels, len(schema.arcs))
+        token_keys = self._read_token_features(candidates, schema.token_data)
+        numbers = [find(keys[:, 0], schema.token_values[name]) for name, keys in token_keys.items()]
+        columns = np.stack([labels, *numbers], axis=1).astype(np.int32) + 1
         type_numbers = {name: number for number, name in enumerate(schema.types)}
         types = np.array([type_numbers[name] for name in arguments.types], np.int64)
-        for pairs, paths, owners, keys in self._blocks(candidates, chunks):
+        for pairs, paths, owners, keys in self._blocks(candidates, chunks, token_keys):
             heads = arguments.heads[pairs]
             first, second = heads.T
             starts = np.maximum(
@@ -66,23 +76,44 @@ class Extractor:
             )
             path = paths.tokens
             in_context = (path.values >= starts[path.rows]) & (path.values < ends[path.rows])
+            steps = np.stack([path.values - starts[path.rows], paths.slopes], axis=1)
             yield Features(
+                tokens=tokens.index,
                 words=tokens.vector_keys if schema.vectors else tokens.words,
                 chunks=chunks.tags,
                 arcs=arcs,
+                columns=columns,
                 starts=starts,
                 lengths=ends - starts,
                 heads=heads - starts[:, None],
                 types=types[pairs],
-                paths=path.with_values(path.values - starts[path.rows]).keep(in_context),
+                paths=path.with_values(steps).keep(in_context),
                 indicators=_indicator_rows(owners, find(keys, schema.indicators), len(pairs)),
             )
 
+    def _frequent(self, keys: Array) -> Array:
+        distinct, counts = np.unique(keys, return_counts=True)
+        return distinct[counts >= self.min_count]
+
+    def _read_token_features(
+        self, candidates: Candidates, data: Mapping[str, Mapping[str, Array]]
+    ) -> dict[str, Array]:
+        """(tokens, values) keys for each token feature."""
+        found = {}
+        for name, feature in self.token_features.items():
+            keys = np.asarray(feature.read(candidates, data.get(name, {}))).astype(np.uint64)
+            if len(keys) != (n_tokens := len(candidates.tokens.words)):
+                raise RelvoteError(
+                    f"The token feature '{name}' gave {len(keys)} keys for {n_tokens} tokens."
+                )
+            found[name] = keys[:, None] if keys.ndim == 1 else keys
+        return found
+
     def _blocks(
-        self, candidates: Candidates, chunks: Chunks
+        self, candidates: Candidates, chunks: Chunks, token_keys: Mapping[str, Array]
     ) -> Iterator[tuple[Array, Paths, Array, Array]]:
         """Each block's pairs and paths, and the pair number and key of its firing features."""
-        atoms = Atoms(candidates, chunks)
+        atoms = Atoms(candidates, chunks, token_keys)
         for start in range(0, len(candidates.pairs), _BLOCK_SIZE):
             pairs = candidates.pairs[start : start + _BLOCK_SIZE]
             paths = find_paths(candidates.tokens, *candidates.arguments.heads[pairs.T])
@@ -94,22 +125,30 @@ def build_extractor(
     min_count: int = 2,
     max_offset: int = 50,
     margin: int = 50,
+    token_features: dict[str, Any] | None = None,
 ) -> Extractor:
     """The features that all voters share.
 
-    A log-linear feature must fire `min_count` times in training. Distances to the heads are
-    clipped at `max_offset`. Networks read the sentence up to `margin` tokens outside the heads.
+    A log-linear feature, or a value of one of the named `token_features`, must occur `min_count`
+    times in training. Distances to the heads are clipped at `max_offset`. Networks read the
+    sentence up to `margin` tokens outside the heads.
     """
     check_range("min_count", min_count, 1)
     check_range("max_offset", max_offset, 1)
     check_range("margin", margin, 0)
-    return Extractor(Templates(templates), min_count, max_offset, margin)
+    features = dict(sorted((token_features or {}).items()))
+    for name, feature in features.items():
+        if not isinstance(feature, TokenFeature) or not name.isidentifier():
+            raise RelvoteError(
+                f"The token feature '{name}' needs a name of letters, digits and '_', and an "
+                "@misc line for a function that returns a spacy_relvote.TokenFeature."
+            )
+    return Extractor(Templates(templates, [*features]), features, min_count, max_offset, margin)
 
 
-def _arc_labels(tokens: Tokens, inventory: Array) -> Array:
-    labels = find(tokens.arcs, inventory)
+def _arc_labels(tokens: Tokens, labels: Array, n_labels: int) -> Array:
     known = np.flatnonzero(labels >= 0)
-    touches = np.zeros((len(labels), len(inventory)), bool)
+    touches = np.zeros((len(labels), n_labels), bool)
     touches[known, labels[known]] = True
     touches[tokens.parents[known], labels[known]] = True
     return touches

@@ -1,7 +1,7 @@
 """What the features learn from the training data, and what they then require of a Doc."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from spacy.tokens import Doc
@@ -29,6 +29,10 @@ class Schema:
     has_vector: Array
     arcs: Array
     indicators: Array
+    encoded_width: int = 0  # That of the committee's tok2vec, if it has one.
+    # For each token feature, in order of name: its sorted keys, and the arrays that it prepared.
+    token_values: Mapping[str, Array] = field(default_factory=dict)
+    token_data: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)
 
     def check(self, docs: Sequence[Doc]) -> None:
         """Require of the Docs the annotation and vectors that training had."""

@@ -15,31 +15,31 @@ class Features:
     Places in `heads` and `paths` count from the start of the pair's context.
     """
 
+    tokens: Array  # (tokens,) numbers, counted through the Docs
     words: Array  # (tokens,) keys
     chunks: Array  # (tokens,) chunk tags
     arcs: Array  # (tokens, arc labels), true for the labels of the token's own and children's arcs
+    columns: Array  # (tokens, 1 + token features) numbers from 1: the own arc label, then those.
     starts: Array  # (pairs,)
     lengths: Array  # (pairs,)
     heads: Array  # (pairs, 2)
     types: Array  # (pairs, 2)
-    paths: Ragged
+    paths: Ragged  # Values are (place, slope): see `Paths`.
     indicators: Ragged  # Rows of the log-linear table.
 
     def __len__(self) -> int:
         return len(self.starts)
-
-    def contexts(self) -> Ragged:
-        """The tokens of each pair's context."""
-        return Ragged.ranges(self.starts, self.starts + self.lengths)
 
     def take(self, pairs: Array) -> "Features":
         """These pairs, with only the tokens that they read."""
         starts, lengths = self.starts[pairs], self.lengths[pairs]
         used = np.unique(Ragged.ranges(starts, starts + lengths).values)
         return Features(
+            tokens=self.tokens[used],
             words=self.words[used],
             chunks=self.chunks[used],
             arcs=self.arcs[used],
+            columns=self.columns[used],
             starts=np.searchsorted(used, starts),
             lengths=lengths,
             heads=self.heads[pairs],
@@ -49,12 +49,15 @@ class Features:
         )
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Features"]) -> "Features":
+    def concatenate(cls, parts: Sequence["Features"], doc_starts: Array) -> "Features":
+        """`doc_starts` is what to add to each part's token numbers."""
         shifts = np.cumsum([0, *(len(part.words) for part in parts)])
         return cls(
+            tokens=np.concatenate([part.tokens + doc_starts[i] for i, part in enumerate(parts)]),
             words=np.concatenate([part.words for part in parts]),
             chunks=np.concatenate([part.chunks for part in parts]),
             arcs=np.concatenate([part.arcs for part in parts]),
+            columns=np.concatenate([part.columns for part in parts]),
             starts=np.concatenate([part.starts + shifts[i] for i, part in enumerate(parts)]),
             lengths=np.concatenate([part.lengths for part in parts]),
             heads=np.concatenate([part.heads for part in parts]),

@@ -23,11 +23,14 @@ PAPER_TEMPLATES = (
     *("ET1+ET2+SameNP", "ET1+ET2+SamePP", "ET1+ET2+SameVP", "PTP", "PTP+TOP", "PTP+HM1+HM2"),
 )
 
+# What each token feature adds.
+_TOKEN_TEMPLATES = ("{0}.ALL1", "{0}.ALL2", "{0}.HEAD1+{0}.HEAD2", "{0}.PATH")
+
 
 class Templates:
     """Turns the atoms of a block of pairs into the keys of the features that fire."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], token_features: Sequence[str] = ()) -> None:
         for name in names:
             parts = name.split("+")
             if not set(parts) <= set(ATOMS) or set(parts[:-1]) & set(BAGS):
@@ -35,6 +38,7 @@ class Templates:
                     f"{name!r} is not a log-linear template. Join any of {', '.join(ATOMS)} "
                     f"with '+'; {', '.join(BAGS)} can only come last."
                 )
+        names = [*names, *(each.format(n) for n in token_features for each in _TOKEN_TEMPLATES)]
         self._templates = [(np.uint64(get_string_id(name)), name.split("+")) for name in names]
 
     def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:

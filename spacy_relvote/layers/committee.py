@@ -8,9 +8,11 @@ from typing import Any
 from thinc.api import Model
 from thinc.types import Floats2d, Floats3d
 
-from ..errors import RelvoteError
+from ..errors import RelvoteError, check_range
 from ..features.schema import Schema
 from .batch import Batch
+from .network import WordRows
+from .words import learns
 
 # From a batch and the names of some voters to their (voters, pairs, classes) logits.
 Committee = Model[tuple[Batch, Sequence[str]], Floats3d]
@@ -39,12 +41,30 @@ def build_voter(
     )
 
 
-def build_committee(voters: dict[str, Any]) -> Committee:
-    """Named voters with separate weights and losses."""
+def build_committee(
+    voters: dict[str, Any], tok2vec: Model | None = None, label_smoothing: float = 0.0
+) -> Committee:
+    """Named voters with separate weights and losses.
+
+    The pipe runs `tok2vec` once for the voters that read it. `label_smoothing` is the share of
+    each training target that is spread over all classes.
+    """
+    check_range("label_smoothing", label_smoothing, 0, 1)
     if not voters:
         raise RelvoteError("A committee needs at least one voter in its 'voters' block.")
     voters = _by_name(voters)
-    return Model("committee", _forward, init=_init, layers=[*voters.values()], refs={**voters})
+    if tok2vec is not None and not any(
+        n.name == "encoded" for v in voters.values() for n in v.walk()
+    ):
+        raise RelvoteError("No voter reads the committee's 'tok2vec'. Give one 'Encoded' words.")
+    # spaCy finds and replaces listeners among the layers. The refs are the voters alone.
+    layers = [*voters.values(), *([] if tok2vec is None else [tok2vec])]
+    attrs = {"label_smoothing": label_smoothing}
+    return Model("committee", _forward, init=_init, layers=layers, refs={**voters}, attrs=attrs)
+
+
+def get_tok2vec(committee: Committee) -> Model | None:
+    return committee.layers[-1] if len(committee.layers) > len(committee.ref_names) else None
 
 
 def _by_name(blocks: Mapping[str, Any]) -> dict[str, Model]:
@@ -72,7 +92,9 @@ def _init_voter(model: Model, X: Schema, Y: Floats2d) -> None:
 def _forward_voter(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
     from_networks, from_features = [], []
     if model.has_ref("words"):
-        words, backprop_words = model.get_ref("words")(batch, is_train)
+        layer = model.get_ref("words")
+        values, backprop_words = layer(batch, is_train)
+        words = WordRows(values, layer.attrs["in_context"], learns(layer))
         from_networks = [network((batch, words), is_train) for network in _networks(model)]
     if model.has_ref("log_linear"):
         from_features = [model.get_ref("log_linear")(batch, is_train)]
@@ -89,8 +111,8 @@ def _forward_voter(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d
 
 
 def _init(model: Model, X: Schema, Y: Floats2d) -> None:
-    for voter in model.layers:
-        voter.initialize(X, Y)
+    for name in model.ref_names:
+        model.get_ref(name).initialize(X, Y)
 
 
 def _forward(

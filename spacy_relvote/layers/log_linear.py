@@ -12,14 +12,17 @@ from .batch import Batch
 from .rows import RowTable
 
 
-def build_log_linear(init_range: float = 0.0) -> Model[Batch, Floats2d]:
+def build_log_linear(init_range: float = 0.0, dropout: float = 0.0) -> Model[Batch, Floats2d]:
     """A pair's logits are the sum of one weight row for each feature that fires.
 
     Row 0 is the bias. The other weights start uniform within `init_range` of zero. The
-    paper has 0.2, which leaves noise in the rows of rare features.
+    paper has 0.2, which leaves noise in the rows of rare features. In training, each feature is
+    left out with the probability `dropout`.
     """
     check_range("init_range", init_range, 0)
-    return Model("log_linear", forward, init=init, attrs={"init_range": init_range})
+    check_range("dropout", dropout, 0, 1)
+    attrs = {"init_range": init_range, "dropout": dropout}
+    return Model("log_linear", forward, init=init, attrs=attrs)
 
 
 def init(model: Model, X: Schema, Y: Floats2d) -> None:
@@ -32,10 +35,13 @@ def init(model: Model, X: Schema, Y: Floats2d) -> None:
 def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
     table = model.shims[0]
     assert isinstance(table, RowTable)
-    indicators = batch.features.indicators
+    indicators, kept = batch.features.indicators, 1 - is_train * model.attrs["dropout"]
+    if kept < 1:
+        indicators = indicators.keep(np.random.random(len(indicators.values)) < kept)
     lengths = model.ops.xp.asarray(indicators.lengths, dtype="int32")
 
     def backprop(d_logits: Floats2d) -> None:
-        table.add_gradient(indicators.values, model.ops.backprop_reduce_sum(d_logits, lengths))
+        d_rows = model.ops.backprop_reduce_sum(d_logits / kept, lengths)
+        table.add_gradient(indicators.values, d_rows)
 
-    return model.ops.reduce_sum(table.read(indicators.values), lengths), backprop
+    return model.ops.reduce_sum(table.read(indicators.values), lengths) / kept, backprop

@@ -2,23 +2,44 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cache, partial
-from typing import cast
+from typing import NamedTuple, cast
 
 import torch
 from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..errors import RelvoteError, check_range
 from ..features.schema import Schema
-from ..networks.classifier import Classifier, Encoder
-from ..networks.cnn import CNN
-from ..networks.gru import DIRECTIONS, GRU
+from ..networks.classifier import Classifier
+from ..networks.encoder import Encoder
 from ..ragged import Array
-from .batch import Batch, fixed_width, table_sizes
+from .batch import Batch
+from .optimizers import TensorOptimizer
+from .views import View
 
-# From a batch and its (distinct words, width) vectors to (pairs, classes) logits.
-Network = Model[tuple[Batch, Floats2d], Floats2d]
+
+class WordRows(NamedTuple):
+    """The output of a voter's `words` layer."""
+
+    values: Floats2d
+    in_context: bool  # A row for each token, and not for each distinct word.
+    learns: bool
+
+
+# From a batch and its words to (pairs, classes) logits.
+Network = Model[tuple[Batch, WordRows], Floats2d]
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that a config says about a network. `encoder` takes the width of its input."""
+
+    encoder: partial[Encoder]
+    view: View
+    pooling: tuple[str, ...]
+    table_width: int
+    max_norm: float
 
 
 class NetworkShim(PyTorchShim):
@@ -36,84 +57,50 @@ class NetworkShim(PyTorchShim):
         self.classifier.load_state_dict({name: torch.tensor(a) for name, a in weights.items()})
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        super().finish_update(optimizer)
+        if isinstance(optimizer, TensorOptimizer):
+            for name, weight in self.classifier.named_parameters():
+                if weight.grad is not None:
+                    optimizer.update((self.id, name), weight.data, weight.grad)
+        else:
+            super().finish_update(optimizer)
         if self.max_norm:
             self.classifier.limit_norms(self.max_norm)
 
 
-def build_cnn(
-    window_widths: list[int] = [2, 3, 4, 5],  # noqa: B006 (spaCy copies it into configs)
-    n_filters: int = 150,
-    table_width: int = 50,
-    max_norm: float = 3.0,
-) -> Network:
-    """A convolutional network with `n_filters` filters of each window width."""
-    check_range("window_widths", min(window_widths, default=0), 1)
-    check_range("n_filters", n_filters, 1)
-    encoder = partial(CNN, window_widths=window_widths, n_filters=n_filters)
-    return _network(encoder, table_width=table_width, max_norm=max_norm)
-
-
-def build_gru(
-    direction: str = "bidirectional",
-    hidden_width: int = 300,
-    table_width: int = 50,
-    max_norm: float = 3.0,
-) -> Network:
-    """A recurrent network with `hidden_width` units for each direction that it reads in."""
-    if direction not in DIRECTIONS:
-        raise RelvoteError(
-            f"The setting 'direction' is {direction!r}. Use one of {', '.join(DIRECTIONS)}."
-        )
-    check_range("hidden_width", hidden_width, 1)
-    encoder = partial(GRU, hidden_width=hidden_width, direction=direction)
-    return _network(encoder, table_width=table_width, max_norm=max_norm)
-
-
-def _network(encoder: Callable[[int], Encoder], *, table_width: int, max_norm: float) -> Network:
-    check_range("table_width", table_width, 1)
-    check_range("max_norm", max_norm, 0)
+def make_network(design: Design) -> Network:
     _use_one_thread_after_fork()
-    return Model(
-        "network",
-        forward,
-        init=partial(init, encoder, table_width, max_norm),
-        dims={"nI": None},
-        attrs={"dropout_rate": 0.0},
-    )
+    attrs = {"design": design, "dropout_rate": 0.0}
+    return Model("network", forward, init=init, dims={"nI": None}, attrs=attrs)
 
 
-def init(
-    encoder: Callable[[int], Encoder],
-    table_width: int,
-    max_norm: float,
-    model: Model,
-    X: Schema,
-    Y: Floats2d,
-) -> None:
+def init(model: Model, X: Schema, Y: Floats2d) -> None:
+    design = model.attrs["design"]
     classifier = Classifier(
-        encoder,
-        dense_width=model.get_dim("nI") + fixed_width(X),
-        table_sizes=table_sizes(X),
-        table_width=table_width,
+        design.encoder,
+        word_width=model.get_dim("nI"),
+        fixed_width=sum(design.view.fixed_widths(X).values()),
+        table_sizes=design.view.table_sizes(X),
+        table_width=design.table_width,
+        pooling=design.pooling,
         n_classes=Y.shape[1],
     )
-    model.shims[:] = [NetworkShim(classifier, max_norm)]
+    model.shims[:] = [NetworkShim(classifier, design.max_norm)]
 
 
-def forward(model: Model, X: tuple[Batch, Floats2d], is_train: bool) -> tuple[Floats2d, Callable]:
+def forward(model: Model, X: tuple[Batch, WordRows], is_train: bool) -> tuple[Floats2d, Callable]:
     batch, words = X
     shim = model.shims[0]
     assert isinstance(shim, NetworkShim)
     device = shim.device
-    inputs = xp2torch(words, requires_grad=is_train, device=device), batch.network_inputs(device)
+    columns = batch.network_inputs(model.attrs["design"].view, words.in_context, device)
+    inputs = xp2torch(words.values, requires_grad=is_train and words.learns, device=device), columns
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
     logits, backprop_torch = shim(ArgsKwargs(inputs, {"dropout": dropout}), is_train)
 
-    def backprop(d_logits: Floats2d) -> Floats2d:
+    def backprop(d_logits: Floats2d) -> Floats2d | int:
         gradients = {"grad_tensors": [xp2torch(d_logits, device=device)]}
         d_words, _ = backprop_torch(ArgsKwargs(([logits],), gradients)).args
-        return cast(Floats2d, torch2xp(d_words, ops=model.ops))
+        return 0 if d_words is None else cast(Floats2d, torch2xp(d_words, ops=model.ops))
 
     return cast(Floats2d, torch2xp(logits, ops=model.ops)), backprop
 

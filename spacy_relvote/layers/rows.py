@@ -7,7 +7,7 @@ from thinc.api import Ops, Optimizer, Shim, to_numpy
 from thinc.types import Floats2d
 
 from ..ragged import Array
-from .adadelta import AdaDelta
+from .optimizers import TensorOptimizer
 
 
 class RowTable(Shim):
@@ -48,7 +48,7 @@ class RowTable(Shim):
         ops.scatter_add(
             gradient, ops.xp.asarray(places, dtype="int32"), ops.xp.concatenate(gradients)
         )
-        if isinstance(optimizer, AdaDelta):
+        if isinstance(optimizer, TensorOptimizer):
             optimizer.update_rows(key, self.values, rows, gradient)
         else:
             dense = ops.alloc2f(*self.values.shape)

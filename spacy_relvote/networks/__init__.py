@@ -1,1 +1,1 @@
-"""The CNN and the GRU as plain torch modules, with no knowledge of spaCy or thinc."""
+"""The encoders as plain torch modules, with no knowledge of spaCy or thinc."""

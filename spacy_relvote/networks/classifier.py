@@ -1,61 +1,82 @@
 """An encoder between its input tables and its output layer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .cnn import CNN
-from .gru import GRU
+from .encoder import Encoder
+from .projection import max_over_time
 from .sequences import Sequences
 
-Encoder = CNN | GRU
+POOLINGS = ("max", "head", "words")
 
 
 @dataclass(frozen=True)
 class Inputs:
     """The columns of a batch. `sequences` numbers their rows: the words, `fixed`, `table_rows`."""
 
+    word_rows: Tensor  # Which of the batch's word vectors are in use.
     fixed: tuple[Tensor, ...]  # (rows, width) each
     table_rows: Mapping[str, Tensor]  # For each embedding table, the rows in use.
     sequences: Sequences
+    heads: Tensor  # (sequences, 2) the place of each head in the flattened `sequences.grid`
+    head_words: Tensor  # (sequences, 2) the heads' word vectors, among the batch's
 
 
 class Classifier(nn.Module):
-    """Embed, encode, drop out, and map to one logit a class."""
+    """Embed, encode, pool, drop out, and map to one logit a class.
+
+    `pooling` joins any of: the largest value of each state unit (`max`), the states at the two
+    heads (`head`), and the heads' word vectors (`words`).
+    """
 
     def __init__(
         self,
         make_encoder: Callable[[int], Encoder],
         *,
-        dense_width: int,
+        word_width: int,
+        fixed_width: int,
         table_sizes: Mapping[str, int],
         table_width: int,
+        pooling: Sequence[str],
         n_classes: int,
     ) -> None:
-        """`dense_width` is the width of the words and the fixed columns together."""
         super().__init__()
+        self.pooling = tuple(pooling)
         self.tables = nn.ParameterDict(
             {
                 name: torch.empty(size, table_width).uniform_(-0.25, 0.25)
                 for name, size in table_sizes.items()
             }
         )
-        self.encoder = make_encoder(dense_width + len(table_sizes) * table_width)
+        self.encoder = make_encoder(word_width + fixed_width + len(table_sizes) * table_width)
+        state_width = self.encoder.output_width
+        widths = {"max": state_width, "head": 2 * state_width, "words": 2 * word_width}
         self.output_weight = nn.Parameter(
-            torch.empty(self.encoder.output_width, n_classes).uniform_(-0.2, 0.2)
+            torch.empty(sum(widths[name] for name in pooling), n_classes).uniform_(-0.2, 0.2)
         )
         self.output_bias = nn.Parameter(torch.zeros(n_classes))
 
     def forward(self, words: Tensor, inputs: Inputs, *, dropout: float) -> Tensor:
         """(distinct words, width) word vectors to (sequences, classes) logits."""
         embedded = [self.tables[name][rows] for name, rows in inputs.table_rows.items()]
-        pooled = self.encoder([words, *inputs.fixed, *embedded], inputs.sequences)
+        columns = [words.index_select(0, inputs.word_rows), *inputs.fixed, *embedded]
+        scores = self.encoder(columns, inputs.sequences)
+        pooled = torch.cat([self._pool(name, scores, words, inputs) for name in self.pooling], 1)
         # The rate, not the module's mode, decides: threads share the mode.
         pooled = functional.dropout(pooled, dropout, training=dropout > 0)
         return torch.addmm(self.output_bias, pooled, self.output_weight)
+
+    def _pool(self, name: str, scores: Tensor, words: Tensor, inputs: Inputs) -> Tensor:
+        if name == "max":
+            return self.encoder.activate(max_over_time(scores))
+        if name == "head":
+            at_heads = functional.embedding(inputs.heads, scores.flatten(end_dim=1))
+            return self.encoder.activate(at_heads).flatten(1)
+        return functional.embedding(inputs.head_words, words).flatten(1)
 
     @torch.no_grad()
     def limit_norms(self, max_norm: float) -> None:

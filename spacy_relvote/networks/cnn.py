@@ -6,23 +6,28 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from .projection import add_rows, max_over_time, project_windows
+from .encoder import Encoder
+from .projection import add_rows, project_windows
 from .sequences import Sequences
 
 # The paper's initial range depends on the length that it pads all sentences to.
 _NOMINAL_LENGTH = 100
 
 
-class CNN(nn.Module):
-    """`max_i tanh(sum_j f_j x_(i+j) + b)` for each filter (Nguyen & Grishman 2015, 2.1.1).
+class CNN(Encoder):
+    """`tanh(sum_j f_j x_(i+j) + b)` for each filter and token (Nguyen & Grishman 2015, 2.1.1).
 
-    A window starts at every token and reads zeros past the end of the sequence.
+    A token's window starts at it or, if `centred`, surrounds it. It reads zeros past either end
+    of the sequence.
     """
 
-    def __init__(self, input_width: int, *, window_widths: Sequence[int], n_filters: int) -> None:
+    def __init__(
+        self, input_width: int, *, window_widths: Sequence[int], n_filters: int, centred: bool
+    ) -> None:
         super().__init__()
         self.window_widths = tuple(window_widths)
         self.n_filters = n_filters
+        self.centred = centred
         self.output_width = len(window_widths) * n_filters
         filters = []
         for width in window_widths:
@@ -32,13 +37,10 @@ class CNN(nn.Module):
         self.filters = nn.Parameter(torch.cat(filters, dim=1))
         self.bias = nn.Parameter(torch.zeros(self.output_width))
 
-    def norm_limited(self) -> list[Tensor]:
-        return []
-
     def forward(self, columns: Sequence[Tensor], sequences: Sequences) -> Tensor:
-        """Returns (sequences, output_width)."""
-        windows = sequences.windows(self.window_widths)
+        windows = sequences.windows(self.window_widths, centred=self.centred)
         parts = project_windows(columns, self.filters, windows, n_outputs=self.n_filters)
-        scores = add_rows(parts.view(-1, self.output_width), windows.at[sequences.grid])
-        # tanh is monotonic, so it can wait until after the max.
-        return torch.tanh(max_over_time(scores) + self.bias)
+        return add_rows(parts.view(-1, self.output_width), windows.at[sequences.grid])
+
+    def activate(self, scores: Tensor) -> Tensor:
+        return torch.tanh(scores + self.bias)

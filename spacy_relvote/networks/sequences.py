@@ -40,7 +40,7 @@ class Packing(NamedTuple):
 
     step_sizes: list[int]  # How many sequences are still running at each step.
     positions: Tensor  # (directions, positions)
-    grid: Tensor  # (sequences, longest) each sequence's places in that order, as `Sequences.grid`.
+    grid: Tensor  # (sequences, longest, directions) where `Sequences.grid` is in `positions`, flat.
 
 
 class Sequences:
@@ -50,32 +50,45 @@ class Sequences:
         self._steps = Ragged.ranges(np.zeros_like(lengths), lengths)
         self._factors = factors
         self._device = device
-        self._windows: dict[tuple[int, ...], Windows] = {}
+        self._windows: dict[tuple[tuple[int, ...], bool], Windows] = {}
         self._packings: dict[tuple[bool, ...], Packing] = {}
 
     @cached_property
     def grid(self) -> Tensor:
         """(sequences, longest) positions. Padding repeats the last, which leaves a max as it is."""
-        return self._tensor(self._steps.starts[:, None] + self._padded_steps())
+        return self._tensor(self._grid)
 
-    def windows(self, widths: tuple[int, ...]) -> Windows:
-        if widths not in self._windows:
-            self._windows[widths] = self._find_windows(widths)
-        return self._windows[widths]
+    @cached_property
+    def cells(self) -> Tensor:
+        """(positions,) the place of each in the flattened `grid`."""
+        return self._tensor(self._steps.rows * self._grid.shape[1] + self._steps.values)
+
+    @cached_property
+    def unfactored(self) -> "Sequences":
+        """Sequences of the same lengths over one column, with a row for each position."""
+        positions = np.arange(len(self._steps.values))
+        return Sequences(self._steps.lengths, [Factor(positions, positions[:, None])], self._device)
+
+    def windows(self, widths: tuple[int, ...], *, centred: bool = False) -> Windows:
+        if (widths, centred) not in self._windows:
+            self._windows[widths, centred] = self._find_windows(widths, centred)
+        return self._windows[widths, centred]
 
     def packing(self, reverse: tuple[bool, ...]) -> Packing:
         if reverse not in self._packings:
             self._packings[reverse] = self._pack(reverse)
         return self._packings[reverse]
 
-    def _find_windows(self, widths: tuple[int, ...]) -> Windows:
+    def _find_windows(self, widths: tuple[int, ...], centred: bool) -> Windows:
         steps = self._steps
-        reach = np.arange(max(widths))
-        # A window that runs off the end of its sequence reads zeros there.
-        inside = steps.values[:, None] + reach < steps.lengths[steps.rows, None]
+        shifts = np.concatenate([np.arange(n) - centred * ((n - 1) // 2) for n in widths])
+        reach = np.arange(shifts.min(), shifts.max() + 1)
+        # A window that runs off an end of its sequence reads zeros there.
+        reached = steps.values[:, None] + reach
+        inside = (reached >= 0) & (reached < steps.lengths[steps.rows, None])
         places = (np.arange(len(inside))[:, None] + reach) * inside
-        tap_places = np.concatenate([np.arange(width) for width in widths])
-        taps = np.arange(len(tap_places))
+        tap_places, taps = shifts - reach[0], np.arange(len(shifts))
+        first_taps = np.cumsum(widths) - widths
 
         products, sizes, at = [], [], []
         n_windows = 0
@@ -86,7 +99,7 @@ class Sequences:
             )
             tapped = windows[firsts][:, tap_places]  # (distinct windows, taps)
             products.append((rows[tapped] * len(taps) + taps[:, None])[tapped >= 0].ravel())
-            filled = np.minimum(inside[firsts].sum(axis=1, keepdims=True), widths)
+            filled = np.add.reduceat(tapped >= 0, first_taps, axis=1, dtype=np.int64)
             sizes.append(filled.ravel() * rows.shape[1])
             at.append(numbers + n_windows)
             n_windows += len(firsts)
@@ -99,15 +112,19 @@ class Sequences:
         step_sizes = np.bincount(steps.values)
         step_starts = step_sizes.cumsum() - step_sizes
         positions = np.empty((len(reverse), len(steps.values)), np.int64)
-        for row, backward in zip(positions, reverse, strict=True):
+        grids = []
+        for number, backward in enumerate(reverse):
             times = lengths[steps.rows] - 1 - steps.values if backward else steps.values
-            row[step_starts[times] + ranks[steps.rows]] = np.arange(len(row))
-        grid = step_starts[self._padded_steps()] + ranks[:, None]
+            places = step_starts[times] + ranks[steps.rows]
+            positions[number, places] = np.arange(len(places))
+            grids.append(places[self._grid] + number * len(places))
+        grid = np.stack(grids, axis=2)
         return Packing(step_sizes.tolist(), self._tensor(positions), self._tensor(grid))
 
-    def _padded_steps(self) -> Array:
-        lengths = self._steps.lengths
-        return np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
+    @cached_property
+    def _grid(self) -> Array:
+        starts, lengths = self._steps.starts[:, None], self._steps.lengths[:, None]
+        return starts + np.minimum(np.arange(lengths.max()), lengths - 1)
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self._device)

@@ -13,9 +13,11 @@ from spacy.training import Example
 from spacy.util import resolve_dot_names
 
 from ..errors import RelvoteError
+from ..features.token_features import reads_base_names
 from ..provenance import get_stamp, load_pipeline, pipeline_name
 from .corpus import get_voter
 from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
+from .names import NAME_TAGGER, add_name_tagger
 
 # What a component may set for the features to do without it.
 _UNUSED_OUTPUT = {"token.lemma", "doc.cats"}
@@ -55,7 +57,8 @@ def entity_components(nlp: Language) -> list[str]:
     return [
         name
         for name in nlp.component_names
-        if "doc.ents" in nlp.get_pipe_meta(name).assigns or name in (LOCK_ENTITIES, UNLOCK_ENTITIES)
+        if name in (LOCK_ENTITIES, UNLOCK_ENTITIES)
+        or (name != NAME_TAGGER and "doc.ents" in nlp.get_pipe_meta(name).assigns)
     ]
 
 
@@ -112,6 +115,10 @@ class _AttachBase:
             if LOCK_ENTITIES not in recognisers:
                 full.add_pipe(LOCK_ENTITIES, before=recognisers[0])
                 full.add_pipe(UNLOCK_ENTITIES, after=recognisers[-1])
+
+        tagged = any(map(reads_base_names, voter.extractor.token_features.values()))
+        if tagged and NAME_TAGGER not in full.component_names:
+            add_name_tagger(full, self._base)
 
         frozen = list(full.component_names)
         for name in nlp.component_names:

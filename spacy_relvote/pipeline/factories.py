@@ -19,7 +19,7 @@ FACTORY = "relation_voter"
 LOCK_ENTITIES, UNLOCK_ENTITIES = "relvote_lock_entities", "relvote_unlock_entities"
 HIDE_ENTITIES, STORE_NAMES = "relvote_hide_entities", "relvote_store_names"
 
-_ENTITY_COLUMNS: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+_ENTITY_COLUMNS: list[Any] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 
 
 @Language.factory(
@@ -97,7 +97,8 @@ def unlock_entities(doc: Doc) -> Doc:
 @Language.component(HIDE_ENTITIES)
 def hide_entities(doc: Doc) -> Doc:
     """Let the `ner` that follows see a Doc without entities."""
-    hidden = doc.user_data[HIDE_ENTITIES] = doc.to_array(_ENTITY_COLUMNS)
+    hidden: Any = doc.to_array(_ENTITY_COLUMNS)
+    doc.user_data[HIDE_ENTITIES] = hidden
     return doc.from_array(_ENTITY_COLUMNS, 0 * hidden)
 
 

@@ -1,7 +1,7 @@
 """Training data in the model's terms: the features and targets of each Doc's judged pairs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,6 +19,7 @@ from ..features.schema import Schema
 from ..features.table import Features
 from ..labels import EXCLUDED, Classes, Link
 from ..ragged import Array
+from ..relations import is_annotated
 from .gold import Annotation
 
 
@@ -45,19 +46,20 @@ class LessonCache:
 
     def get(
         self, examples: Sequence[Example], make: Callable[[list[Example]], list[Lesson | None]]
-    ) -> list[Lesson]:
-        """The lessons of the examples that have one. Those not kept come from one `make` call."""
+    ) -> dict[int, Lesson]:
+        """The lessons, by number of the example. Those not kept come from one `make` call."""
         lessons: dict[int, Lesson | None] = {}
         signatures = [_signature(example) for example in examples]
         for number, example in enumerate(examples):
             signature, lesson = self._lessons.get(example.reference, (None, None))
             if signature == signatures[number]:
                 lessons[number] = lesson
-        if new := [number for number in range(len(examples)) if number not in lessons]:
+        annotated = (n for n, example in enumerate(examples) if is_annotated(example.reference))
+        if new := [number for number in annotated if number not in lessons]:
             for number, lesson in zip(new, make([examples[n] for n in new]), strict=True):
                 lessons[number] = lesson
                 self._lessons[examples[number].reference] = signatures[number], lesson
-        return [lesson for _, lesson in sorted(lessons.items()) if lesson is not None]
+        return {number: each for number, each in sorted(lessons.items()) if each is not None}
 
 
 def match_gold(
@@ -83,10 +85,11 @@ def make_lessons(
     """A lesson for each Doc, or None where it has no judged pair."""
     if not len(candidates.pairs):
         return [None] * len(golds)
-    features = Features.concatenate([block.take(np.arange(len(block))) for block in blocks])
+    parts = [block.take(np.arange(len(block))) for block in blocks]
+    features = Features.concatenate(parts, np.zeros(len(parts), np.int64))
     lessons: list[Lesson | None] = []
-    starts = candidates.doc_bounds()[:-1]
-    for gold, matches, start in zip(golds, match_gold(candidates, golds), starts, strict=True):
+    starts = candidates.doc_bounds()
+    for doc, (gold, matches) in enumerate(zip(golds, match_gold(candidates, golds), strict=True)):
         kept = [i for i, (links, judged) in enumerate(matches) if judged or links]
         numbers: dict[tuple[frozenset[Link], bool], int] = {}
         cases = [numbers.setdefault(matches[i], len(numbers)) for i in kept]
@@ -96,21 +99,23 @@ def make_lessons(
             for links, judged in numbers
         ]
         if kept:
-            pairs = start + np.array(kept)
-            lessons.append(Lesson(features.take(pairs), np.array(cases), np.stack(targets)))
+            own = features.take(starts[doc] + np.array(kept))
+            own = replace(own, tokens=own.tokens - candidates.tokens.doc_starts[doc])
+            lessons.append(Lesson(own, np.array(cases), np.stack(targets)))
         else:
             lessons.append(None)
     return lessons
 
 
-def cross_entropy(logits: Floats3d, targets: Floats2d) -> tuple[float, Floats3d]:
+def cross_entropy(logits: Floats3d, targets: Floats2d, smoothing: float) -> tuple[float, Floats3d]:
     """The loss summed over (voters, pairs, classes) logits, and its gradient."""
     xp = get_array_module(logits)
     included = targets != EXCLUDED
     shifted = xp.where(included, logits, -1e30)
     shifted -= shifted.max(axis=2, keepdims=True)
     log_probabilities = shifted - xp.log(xp.exp(shifted).sum(axis=2, keepdims=True))
-    wanted = targets * included
+    even = smoothing / included.sum(axis=1, keepdims=True, dtype="float32")
+    wanted = ((1 - smoothing) * targets + even) * included
     return -float((wanted * log_probabilities).sum()), xp.exp(log_probabilities) - wanted
 
 

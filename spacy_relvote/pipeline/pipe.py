@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +23,11 @@ from ..features.extractor import Extractor
 from ..features.table import Features
 from ..labels import Classes
 from ..layers.batch import Batch
-from ..layers.committee import Committee
+from ..layers.committee import Committee, get_tok2vec
+from ..layers.encoding import Encoding
 from ..layers.weights import get_weights, set_weights
 from ..ragged import Array
-from ..relations import is_annotated, set_relations
+from ..relations import set_relations
 from . import storage
 from .finder import CandidateFinder, describe_unknown_types
 from .gold import Annotation
@@ -96,9 +99,11 @@ class RelationVoter(TrainablePipe):
         candidates = self._find_candidates(list(docs))
         shape = len(self.voters), len(candidates.pairs), len(classes)
         probabilities = np.empty(shape, np.float32)
+        needed = np.flatnonzero(np.diff(candidates.doc_bounds()))
+        encoding = self._encode(candidates.docs, needed, is_train=False)
         start = 0
         for features in self.extractor(candidates, schema):
-            for pairs, batch in self._batches(features, candidates.docs[0].vocab):
+            for pairs, batch in self._batches(features, candidates.docs[0].vocab, encoding):
                 logits = self.model.predict((batch, self.voters))
                 probabilities[:, start + pairs] = to_numpy(self.model.ops.softmax(logits))
             start += len(features)
@@ -122,22 +127,16 @@ class RelationVoter(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "RelationVoter.update")
         check_range("dropout", drop, 0, 1)
-        annotated = [example for example in examples if is_annotated(example.reference)]
-        lessons = self._lessons.get(annotated, self._make_lessons)
-        if not lessons:
-            return losses
-        features = Features.concatenate([lesson.features for lesson in lessons])
-        targets = np.concatenate([lesson.targets[lesson.cases] for lesson in lessons])
-        voters = self.model.ref_names
-        set_dropout_rate(self.model, drop)
-        for pairs, batch in self._batches(features, examples[0].predicted.vocab):
-            wanted = self.model.ops.asarray2f(targets[pairs])
-            # One voter at a time, so that only its activations are in memory.
-            for voter in voters:
-                logits, backprop = self.model.begin_update((batch, [voter]))
-                loss, d_logits = cross_entropy(logits, wanted)
-                backprop(d_logits / len(features))
-                losses[self.name] += loss / (len(features) * len(voters))
+        lessons = self._lessons.get(examples, self._make_lessons)
+        docs = [example.predicted for example in examples]
+        for voter in self.model.ref_names:
+            set_dropout_rate(self.model.get_ref(voter), drop)
+        # A listener's component waits for a gradient, even from a batch without lessons.
+        encoding = self._encode(docs, np.array([*lessons], np.int64), is_train=True)
+        if lessons:
+            losses[self.name] += self._learn(lessons, docs, encoding)
+        if encoding is not None:
+            encoding.backprop()
         if sgd:
             self.finish_update(sgd)
         return losses
@@ -166,6 +165,10 @@ class RelationVoter(TrainablePipe):
             symmetric=symmetric,
             min_set_count=min_set_count,
         )
+        if (tok2vec := get_tok2vec(self.model)) is not None:
+            sample = [example.predicted for example in islice(get_examples(), 10)]
+            width = tok2vec.initialize(sample).predict(sample)[0].shape[1]
+            learned = replace(learned, schema=replace(learned.schema, encoded_width=width))
         self._build(learned)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
@@ -190,7 +193,8 @@ class RelationVoter(TrainablePipe):
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationVoter":
-        paths = (Path(path, name) for name in (storage.CFG_FILE, storage.WEIGHTS_FILE))
+        names = (storage.CFG_FILE, storage.WEIGHTS_FILE, storage.TOK2VEC_FILE)
+        paths = (Path(path, name) for name in names)
         files = {each.name: each.read_bytes() for each in paths if each.is_file()}
         return self._load(files, f"The pipe in {path}")
 
@@ -204,9 +208,34 @@ class RelationVoter(TrainablePipe):
         schema.check([docs[number] for number in crowded.tolist()])
         return candidates
 
-    def _batches(self, features: Features, vocab: Vocab) -> Iterator[tuple[Array, Batch]]:
+    def _encode(self, docs: Sequence[Doc], needed: Array, *, is_train: bool) -> Encoding | None:
+        if (tok2vec := get_tok2vec(self.model)) is None or not docs:
+            return None
+        return Encoding(tok2vec, docs, needed, self.learned.schema.encoded_width, is_train=is_train)
+
+    def _learn(
+        self, lessons: dict[int, Lesson], docs: Sequence[Doc], encoding: Encoding | None
+    ) -> float:
+        """Add up the gradients of the lessons, which `docs` number, and return the mean loss."""
+        doc_starts = np.cumsum([0, *map(len, docs)])[[*lessons]]
+        features = Features.concatenate([each.features for each in lessons.values()], doc_starts)
+        targets = np.concatenate([each.targets[each.cases] for each in lessons.values()])
+        voters, total = self.model.ref_names, 0.0
+        for pairs, batch in self._batches(features, docs[0].vocab, encoding):
+            wanted = self.model.ops.asarray2f(targets[pairs])
+            # One voter at a time, so that only its activations are in memory.
+            for voter in voters:
+                logits, backprop = self.model.begin_update((batch, [voter]))
+                loss, d_logits = cross_entropy(logits, wanted, self.model.attrs["label_smoothing"])
+                backprop(d_logits / len(features))
+                total += loss
+        return total / (len(features) * len(voters))
+
+    def _batches(
+        self, features: Features, vocab: Vocab, encoding: Encoding | None
+    ) -> Iterator[tuple[Array, Batch]]:
         for pairs in features.batches(self.batch_tokens):
-            yield pairs, Batch(features.take(pairs), self.learned.schema, vocab)
+            yield pairs, Batch(features.take(pairs), self.learned.schema, vocab, encoding)
             self._heap.count_batch()
 
     def _make_lessons(self, examples: list[Example]) -> list[Lesson | None]:
@@ -227,13 +256,21 @@ class RelationVoter(TrainablePipe):
         self._lessons = LessonCache()
 
     def _dump(self) -> dict[str, bytes]:
-        return storage.dump(self._learned, get_weights(self.model))
+        files = storage.dump(self._learned, get_weights(self.model))
+        if self._learned and (tok2vec := get_tok2vec(self.model)) is not None:
+            files[storage.TOK2VEC_FILE] = tok2vec.to_bytes()
+        return files
 
     def _load(self, files: dict[str, bytes], source: str) -> "RelationVoter":
         learned, stored = storage.parse(files, source)
         self._learned = None
         if learned is None:
             return self
+        if set(learned.schema.token_values) != set(self.extractor.token_features):
+            raise RelvoteError(
+                f"{source} was trained with the token features {[*learned.schema.token_values]}. "
+                "Load it with the 'features' setting that it was trained with."
+            )
         self._build(learned)
         weights = get_weights(self.model)
         shapes = [{(name, a.shape) for name, a in each.items()} for each in (weights, stored)]
@@ -244,4 +281,6 @@ class RelationVoter(TrainablePipe):
                 "Load it with the model settings that it was trained with."
             )
         set_weights(self.model, stored)
+        if (tok2vec := get_tok2vec(self.model)) is not None:
+            tok2vec.from_bytes(files[storage.TOK2VEC_FILE])
         return self

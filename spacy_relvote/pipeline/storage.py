@@ -1,5 +1,6 @@
 """The stored form of a trained pipe: one JSON document and one safetensors file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from ..labels import Classes
 from ..ragged import Array
 
 CFG_FILE, WEIGHTS_FILE = "cfg", "weights.safetensors"
+# Only for a committee with a tok2vec, in thinc's own format.
+TOK2VEC_FILE = "tok2vec"
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
     arrays = {f"voters.{name}": value for name, value in weights.items()}
     if learned is not None:
         cfg.update(classes=learned.classes.to_data(), schema={})
-        for name, value in vars(learned.schema).items():
+        for name, value in _flatten(vars(learned.schema)).items():
             if isinstance(value, np.ndarray):
                 arrays[f"schema.{name}"] = value
             else:
@@ -49,7 +52,7 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
         if "classes" not in cfg:
             return None, {}
-        schema = Schema(**cfg["schema"] | _section(arrays, "schema."))
+        schema = Schema(**_nest(cfg["schema"] | _section(arrays, "schema.")))
         return Learned(Classes(cfg["classes"]), schema), _section(arrays, "voters.")
     except RelvoteError:
         raise
@@ -61,3 +64,25 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
 
 def _section(arrays: dict[str, Array], prefix: str) -> dict[str, Array]:
     return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}
+
+
+def _flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for name, value in nested.items():
+        if isinstance(value, Mapping):
+            flat.update({f"{name}.{key}": each for key, each in _flatten(value).items()})
+        else:
+            flat[name] = value
+    return flat
+
+
+def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The reverse of `_flatten`, in order of name. spaCy's `dot_to_dict` would lower the case."""
+    nested: dict[str, Any] = {}
+    for name, value in sorted(flat.items()):
+        *sections, key = name.split(".", 2)
+        holder = nested
+        for section in sections:
+            holder = holder.setdefault(section, {})
+        holder[key] = value
+    return nested

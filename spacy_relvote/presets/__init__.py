@@ -1,20 +1,21 @@
 """Ready-made committees, and the training configs around them."""
 
+from collections.abc import Mapping
+from copy import deepcopy
 from importlib import resources
 from typing import Any
 
-from spacy.util import load_model_from_config, registry
+from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config, registry
 from thinc.api import Config, Model
 
 from ..errors import RelvoteError
+from . import paper
 
 DEFAULT_PRESET = "paper"
 
-# Each preset of the paper is a CNN and a GRU that reads in this direction.
-PRESETS = {
-    "paper": "bidirectional",
-    "paper-vote-bidirect": "bidirectional",
-    "paper-vote-backward": "backward",
+# What each preset changes in template.cfg.
+PRESETS: dict[str, dict[str, Any]] = {
+    name: {"model": committee} for name, committee in paper.COMMITTEES.items()
 }
 
 
@@ -22,27 +23,32 @@ def make_config(preset: str, *, base: str, lang: str) -> Config:
     """A complete training config, with every default written out."""
     if preset not in PRESETS:
         raise RelvoteError(f"There is no preset '{preset}'. Use one of {', '.join(PRESETS)}.")
-    template = resources.files(__name__).joinpath("paper.cfg").read_text(encoding="utf-8")
+    template = resources.files(__name__).joinpath("template.cfg").read_text(encoding="utf-8")
     config = Config().from_str(template, interpolate=False)
-    config["paths"]["base"] = base
-    config["nlp"]["lang"] = lang
-    config["components"]["relation_voter"]["model"] = _hybrid_voting(PRESETS[preset])
+    return override(config, {**PRESETS[preset], "paths.base": base, "nlp.lang": lang})
+
+
+def override(config: Config, settings: Mapping[str, Any]) -> Config:
+    """A filled copy of `config`, with each value or whole block at a dotted name replaced.
+
+    A name that does not start with a section of the config is a setting of the pipe.
+    """
+    config = config.copy()
+    for name, value in settings.items():
+        *sections, key = name.split(".")
+        if name.split(".")[0] not in CONFIG_SECTION_ORDER:
+            sections = ["components", "relation_voter", *sections]
+        block: Any = config
+        for section in sections:
+            block = block.get(section)
+            if not isinstance(block, dict):
+                raise RelvoteError(
+                    f"Cannot set '{name}': the config has no block '{section}' there."
+                )
+        block[key] = deepcopy(value)
     return load_model_from_config(config, auto_fill=True).config
 
 
 def build_paper_committee() -> Model:
     """The committee of the `paper` preset: VOTE-BIDIRECT with hybrid voting."""
-    return registry.resolve({"model": _hybrid_voting(PRESETS["paper"])})["model"]
-
-
-def _hybrid_voting(direction: str) -> dict[str, Any]:
-    """Four voters: the two networks, each alone and with a log-linear layer."""
-    voters = {}
-    for name, network in (("cnn", _block("CNN")), ("gru", _block("GRU", direction=direction))):
-        voters[name] = _block("Voter", words=_block("Words"), networks={name: network})
-        voters[f"hybrid_{name}"] = {**voters[name], "log_linear": _block("LogLinear")}
-    return _block("Committee", voters=voters)
-
-
-def _block(architecture: str, **settings: object) -> dict[str, Any]:
-    return {"@architectures": f"spacy-relvote.{architecture}.v1", **settings}
+    return registry.resolve({"model": paper.COMMITTEES["paper"]})["model"]

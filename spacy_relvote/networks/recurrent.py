@@ -1,4 +1,4 @@
-"""The recurrent encoder."""
+"""The recurrent encoders."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,42 +7,48 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .projection import add_rows, max_over_time, project_windows
+from .encoder import Encoder
+from .projection import add_rows, project_windows
 from .sequences import Sequences
 
 # For each pass over the sequence, whether it starts from the end.
 DIRECTIONS = {"forward": (False,), "backward": (True,), "bidirectional": (False, True)}
 
 
-class GRU(nn.Module):
-    """Gated recurrent units (Cho et al. 2014), max-pooled over time.
+class Recurrent(Encoder):
+    """A cell that runs over the sequence once for each direction, from a state of zeros.
 
-        r, z = sigmoid(x W_rz + b_rz + h U_rz)
-        c = tanh(x W_c + b_c + r * (h U_c))
-        h' = z * h + (1 - z) * c
-
-    `torch.nn.GRU` computes the same but cannot take `x W` ready made, which is what pairs share.
+    torch's own recurrent modules cannot take `x W` ready made, which is what pairs share.
     """
+
+    n_gates: int
 
     def __init__(self, input_width: int, *, hidden_width: int, direction: str) -> None:
         super().__init__()
         self.reverse = DIRECTIONS[direction]
-        n_passes = len(self.reverse)
-        self.output_width = n_passes * hidden_width
+        self.output_width = len(self.reverse) * hidden_width
         self.input_weight = nn.Parameter(
-            torch.empty(input_width, 3 * self.output_width).uniform_(-0.2, 0.2)
+            torch.empty(input_width, self.n_gates * self.output_width).uniform_(-0.2, 0.2)
         )
-        self.bias = nn.Parameter(torch.zeros(3 * self.output_width))
-        self.state_weight = nn.Parameter(torch.empty(n_passes, hidden_width, 3 * hidden_width))
-        for weight in self.state_weight.detach():
-            for gate in weight.chunk(3, dim=1):
-                gate.copy_(nn.init.orthogonal_(torch.empty_like(gate).contiguous()))
+        self.bias = nn.Parameter(torch.zeros(self.n_gates * self.output_width))
+        passes = [
+            torch.cat([self.draw_gate(hidden_width) for _ in range(self.n_gates)], dim=1)
+            for _ in self.reverse
+        ]
+        self.state_weight = nn.Parameter(torch.stack(passes))
+
+    def draw_gate(self, width: int) -> Tensor:
+        """The initial (width, width) weights from the state to one gate."""
+        raise NotImplementedError
+
+    def recur(self, gates: Tensor, step_sizes: list[int]) -> Tensor:
+        """Packed (passes, positions, n_gates * hidden) projected inputs to packed states."""
+        raise NotImplementedError
 
     def norm_limited(self) -> list[Tensor]:
         return [self.input_weight, self.state_weight]
 
     def forward(self, columns: Sequence[Tensor], sequences: Sequences) -> Tensor:
-        """Returns (sequences, output_width)."""
         n_passes, hidden_width, gates_width = self.state_weight.shape
         windows, packing = sequences.windows((1,)), sequences.packing(self.reverse)
         parts = project_windows(columns, self.input_weight, windows, n_outputs=len(self.bias))
@@ -50,17 +56,45 @@ class GRU(nn.Module):
         parts = parts.add(self.bias, alpha=1 / windows.at.shape[1])
         passes = torch.arange(n_passes, device=parts.device)[:, None, None]
         rows = windows.at[packing.positions] * n_passes + passes
-        gates = add_rows(parts.view(-1, gates_width), rows)
-        states = _Recurrence.apply(
-            gates, self.state_weight, packing.step_sizes, torch.is_grad_enabled()
-        )
-        padded = functional.embedding(
-            packing.grid + passes * states.shape[1], states.view(-1, hidden_width)
-        )
-        return torch.cat(max_over_time(padded.flatten(end_dim=1)).chunk(n_passes), dim=1)
+        states = self.recur(add_rows(parts.view(-1, gates_width), rows), packing.step_sizes)
+        return functional.embedding(packing.grid, states.view(-1, hidden_width)).flatten(2)
 
 
-class _Recurrence(torch.autograd.Function):
+class FF(Recurrent):
+    """The plain cell, `h' = sigmoid(x W + b + h U)` (Nguyen & Grishman 2015, 2.1.2)."""
+
+    n_gates = 1
+
+    def draw_gate(self, width: int) -> Tensor:
+        return torch.empty(width, width).uniform_(-0.2, 0.2)
+
+    def recur(self, gates: Tensor, step_sizes: list[int]) -> Tensor:
+        first, *later = gates.split(step_sizes, dim=1)
+        states = [first.sigmoid()]
+        for step in later:
+            previous = states[-1][:, : step.shape[1]]
+            states.append(torch.baddbmm(step, previous, self.state_weight).sigmoid())
+        return torch.cat(states, dim=1)
+
+
+class GRU(Recurrent):
+    """Gated recurrent units (Cho et al. 2014).
+
+    r, z = sigmoid(x W_rz + b_rz + h U_rz)
+    c = tanh(x W_c + b_c + r * (h U_c))
+    h' = z * h + (1 - z) * c
+    """
+
+    n_gates = 3
+
+    def draw_gate(self, width: int) -> Tensor:
+        return nn.init.orthogonal_(torch.empty(width, width))
+
+    def recur(self, gates: Tensor, step_sizes: list[int]) -> Tensor:
+        return _GatedRecurrence.apply(gates, self.state_weight, step_sizes, torch.is_grad_enabled())
+
+
+class _GatedRecurrence(torch.autograd.Function):
     """The loop over time, on packed (passes, positions, 3 * hidden) projected inputs.
 
     The backward pass is written out so that the weights' gradient is one matrix product and

@@ -1,0 +1,1 @@
+"""Training many configs, and comparing their scores."""

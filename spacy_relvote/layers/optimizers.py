@@ -1,0 +1,158 @@
+"""AdaDelta and AdamW as thinc optimizers that can also update a table a few rows at a time."""
+
+from dataclasses import dataclass
+
+import torch
+from thinc.api import Optimizer
+from thinc.types import Floats2d, FloatsXd, Ints1d
+from torch import Tensor
+from torch.optim.adamw import adamw
+
+from ..errors import RelvoteError, check_range
+
+Key = tuple[int, str]
+Means = tuple[Tensor, Tensor]
+
+
+@dataclass
+class _State:
+    means: Means
+    rows_updated_at: Tensor
+
+
+class TensorOptimizer(Optimizer):
+    """Keeps two running means for each weight. The voters' layers call it with tensors."""
+
+    def __init__(self, *, learn_rate: float, row_rate: float, other_rate: float) -> None:
+        super().__init__(learn_rate, use_averages=False)
+        self._row_scale = row_rate / learn_rate
+        self._other_scale = other_rate / learn_rate
+        self._states: dict[Key, _State] = {}
+
+    def __call__(
+        self, key: Key, weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
+    ) -> tuple[FloatsXd, FloatsXd]:
+        """thinc's interface, for every layer that is not a voter's."""
+        self.update(key, _view(weights), _view(gradient), scale=lr_scale * self._other_scale)
+        return weights, gradient
+
+    def update(self, key: Key, weights: Tensor, gradient: Tensor, *, scale: float = 1.0) -> None:
+        """Update `weights` and zero `gradient`, both in place."""
+        means = self._state(key, weights).means
+        self._step(weights, gradient, means, self.learn_rate * scale, self.nr_update[key])
+        self.nr_update[key] += 1
+        gradient.zero_()
+
+    def update_rows(self, key: Key, weights: Floats2d, rows: Ints1d, gradient: Floats2d) -> None:
+        """Update a table in place, from the gradient of its distinct `rows`; the rest is zero."""
+        table, index, n_updates = _view(weights), _view(rows).long(), self.nr_update[key]
+        state = self._state(key, table)
+        wholes = (table, *state.means)
+        values, first, second = parts = [whole.index_select(0, index) for whole in wholes]
+        self._catch_up((first, second), n_updates - state.rows_updated_at[index])
+        rate = self.learn_rate * self._row_scale
+        self._step(values, _view(gradient), (first, second), rate, n_updates)
+        for whole, part in zip(wholes, parts, strict=True):
+            whole.index_copy_(0, index, part)
+        self.nr_update[key] += 1
+        state.rows_updated_at[index] = n_updates + 1
+
+    def _state(self, key: Key, values: Tensor) -> _State:
+        if key not in self._states:
+            never = torch.zeros(values.shape[:1], dtype=torch.int64, device=values.device)
+            self._states[key] = _State((torch.zeros_like(values), torch.zeros_like(values)), never)
+        return self._states[key]
+
+    def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
+        """Update `values` and `means` in place, after `n` earlier updates."""
+        raise NotImplementedError
+
+    def _catch_up(self, means: Means, n_skipped: Tensor) -> None:
+        """Account for the updates in which each row had no gradient."""
+
+
+class AdaDelta(TensorOptimizer):
+    """The same steps as `torch.optim.Adadelta` (Zeiler 2012)."""
+
+    def __init__(self, *, learn_rate: float, rho: float, eps: float) -> None:
+        super().__init__(learn_rate=learn_rate, row_rate=learn_rate, other_rate=learn_rate)
+        self.rho, self.eps = rho, eps
+
+    def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
+        gradients, steps = means
+        gradients.mul_(self.rho).addcmul_(gradient, gradient, value=1 - self.rho)
+        step = (gradients + self.eps).div_(steps + self.eps).rsqrt_().mul_(gradient)
+        steps.mul_(self.rho).addcmul_(step, step, value=1 - self.rho)
+        values.sub_(step, alpha=rate)
+
+    def _catch_up(self, means: Means, n_skipped: Tensor) -> None:
+        # A zero gradient leaves a row as it is, but decays its means.
+        decay = (self.rho ** n_skipped.to(means[0].dtype))[:, None]
+        for mean in means:
+            mean.mul_(decay)
+
+
+class AdamW(TensorOptimizer):
+    """torch's AdamW under a linear warm-up and decay. A row without a gradient stands still."""
+
+    def __init__(self, *, total_steps: int, warmup: float, decay: float, **rates: float) -> None:
+        super().__init__(**rates)
+        self.total_steps, self.warmup, self.decay = total_steps, warmup, decay
+
+    def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
+        if self.total_steps:
+            done = (n + 1) / (self.total_steps + 2)
+            rate *= max(0.0, min(done / self.warmup, (1 - done) / (1 - self.warmup)))
+        count = torch.full((), float(n), device=values.device)
+        tensors = ([each] for each in (values, gradient.contiguous(), *means))
+        adamw(
+            *tensors,
+            [],
+            [count],
+            fused=True,
+            amsgrad=False,
+            maximize=False,
+            beta1=0.9,
+            beta2=0.999,
+            eps=1e-8,
+            lr=rate,
+            weight_decay=self.decay,
+        )
+
+
+def build_adadelta(learn_rate: float = 1.0, rho: float = 0.95, eps: float = 1e-6) -> AdaDelta:
+    check_range("rho", rho, 0, 1)
+    _check_positive(learn_rate=learn_rate, eps=eps)
+    return AdaDelta(learn_rate=learn_rate, rho=rho, eps=eps)
+
+
+def build_adamw(
+    learn_rate: float = 3e-3,
+    row_rate: float = 1e-2,
+    other_rate: float = 1e-3,
+    weight_decay: float = 0.01,
+    total_steps: int = 0,
+    warmup: float = 0.1,
+) -> AdamW:
+    """The peak rates are for the networks, the word and feature rows, and every other layer.
+
+    They rise over the first `warmup` share of `total_steps` and then fall to zero. With no
+    `total_steps` they are constant.
+    """
+    rates = {"learn_rate": learn_rate, "row_rate": row_rate, "other_rate": other_rate}
+    _check_positive(warmup=warmup, **rates)
+    check_range("warmup", warmup, 0, 1)
+    check_range("weight_decay", weight_decay, 0)
+    check_range("total_steps", total_steps, 0)
+    return AdamW(total_steps=total_steps, warmup=warmup, decay=weight_decay, **rates)
+
+
+def _check_positive(**settings: float) -> None:
+    for name, value in settings.items():
+        if not value > 0:
+            raise RelvoteError(f"The setting '{name}' is {value}. It must be above 0.")
+
+
+def _view(array: FloatsXd | Ints1d) -> Tensor:
+    """A tensor on the array's own memory, whether NumPy's or CuPy's."""
+    return torch.from_dlpack(array)
