@@ -41,23 +41,44 @@ class Candidates:
         return np.searchsorted(self.arguments.docs[self.pairs[:, 0]], range(len(self.docs) + 1))
 
 
-def build_sentence_pairs(max_distance: int = 128, max_between: int = 24) -> PairFinder:
+def build_sentence_pairs(
+    max_distance: int = 128, max_between: int = 24, count_by: str = "head"
+) -> PairFinder:
     """Pair the arguments of each sentence.
 
     The heads are at most `max_distance` tokens apart, with at most `max_between` other
     arguments between them. That keeps the cost linear where a "sentence" is really a table.
+
+    With `count_by="start"`, an argument is between if it starts at or after the first head and
+    before the second. With `max_between=3`, that is the paper's rule for ACE 2005.
     """
     check_range("max_distance", max_distance, 1)
     check_range("max_between", max_between, 0)
-    return partial(_sentence_pairs, max_distance=max_distance, max_between=max_between)
+    if count_by not in ("head", "start"):
+        raise RelvoteError(f"The setting 'count_by' is {count_by!r}. Use 'head' or 'start'.")
+    return partial(
+        _sentence_pairs, max_distance=max_distance, max_between=max_between, count_by=count_by
+    )
 
 
-def _sentence_pairs(arguments: Arguments, *, max_distance: int, max_between: int) -> Array:
+def _sentence_pairs(
+    arguments: Arguments, *, max_distance: int, max_between: int, count_by: str
+) -> Array:
     following = np.arange(len(arguments.spans)) + 1
     limits = [
         np.searchsorted(arguments.sentences, arguments.sentences, side="right"),
         np.searchsorted(arguments.heads, arguments.heads + max_distance, side="right"),
-        following + max_between + 1,
     ]
+    if count_by == "head":
+        limits.append(following + max_between + 1)
     partners = Ragged.ranges(following, np.min(limits, axis=0))
-    return np.stack([partners.rows, partners.values], axis=1)
+    pairs = np.stack([partners.rows, partners.values], axis=1)
+    return pairs if count_by == "head" else pairs[_starts_between(arguments, pairs) <= max_between]
+
+
+def _starts_between(arguments: Arguments, pairs: Array) -> Array:
+    """For each pair, how many other arguments start from its first head to before its second."""
+    heads, starts = arguments.heads[pairs], arguments.starts[pairs]
+    n_earlier = np.searchsorted(np.sort(arguments.starts), heads)
+    n_own = ((heads[:, :1] <= starts) & (starts < heads[:, 1:])).sum(axis=1)
+    return n_earlier[:, 1] - n_earlier[:, 0] - n_own
