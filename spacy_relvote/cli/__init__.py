@@ -13,6 +13,7 @@ from typing import Annotated
 import spacy.cli
 from typer import Argument, Exit, Option, Typer
 
+from ..bootstrap import DEFAULT_RESAMPLES
 from ..errors import RelvoteError
 from ..presets import DEFAULT_PRESET, PRESETS
 from ..provenance import DEFAULT_BASE
@@ -28,11 +29,20 @@ class Entities(str, Enum):
     predicted = "predicted"
 
 
+_Model = Annotated[str, Argument(help="A trained pipeline: a folder or a package.")]
+_Data = Annotated[Path, Argument(help="A .spacy corpus.")]
+_Entities = Annotated[Entities, Option(help="The corpus's or the pipeline's.")]
+_Scores = Annotated[Path | None, Option(help="Write the scores to this JSON file.")]
+_GpuId = Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")]
+
+
 @app.command("convert")
 def convert_command(
-    input: Annotated[Path, Argument(help="A corpus file, or a zip archive with --member.")],
+    input: Annotated[Path, Argument(help="A corpus file, an ACE folder, or a zip with --member.")],
     output: Annotated[Path, Argument(help="A .spacy (parsed) or .jsonl (native) file.")],
-    format: Annotated[str | None, Option(help="jsonl, semeval or spert; else recognised.")] = None,
+    format: Annotated[
+        str | None, Option(help="ace, jsonl, semeval or spert; else recognised.")
+    ] = None,
     base: Annotated[str, Option(help=_BASE_HELP)] = DEFAULT_BASE,
     dev: Annotated[Path | None, Option(help="Write a fixed tenth to this file instead.")] = None,
     member: Annotated[str | None, Option(help="The file to read in a zip archive.")] = None,
@@ -42,7 +52,15 @@ def convert_command(
     from .convert import convert
 
     with _one_message():
-        convert(input, output, format=format, base=base, dev=dev, member=member, checksum=checksum)
+        convert(
+            input,
+            output,
+            format=format,
+            base=base,
+            dev=dev,
+            member=member,
+            checksum=checksum,
+        )
 
 
 @app.command("init-config")
@@ -64,12 +82,12 @@ def init_config_command(
 
 @app.command("evaluate")
 def evaluate_command(
-    model: Annotated[str, Argument(help="A trained pipeline: a folder or a package.")],
-    data: Annotated[Path, Argument(help="A .spacy corpus.")],
-    entities: Annotated[Entities, Option(help="The corpus's or the pipeline's.")] = Entities.gold,
-    output: Annotated[Path | None, Option(help="Write the scores to this JSON file.")] = None,
+    model: _Model,
+    data: _Data,
+    entities: _Entities = Entities.gold,
+    output: _Scores = None,
     voters: Annotated[str | None, Option(help="Let only these vote: NAME,NAME.")] = None,
-    gpu_id: Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")] = -1,
+    gpu_id: _GpuId = -1,
 ) -> None:
     """Score a trained pipeline, per label and per voter."""
     from .evaluate import report_scores
@@ -80,9 +98,42 @@ def evaluate_command(
             data,
             gold_entities=entities is Entities.gold,
             output=output,
-            voters=None if voters is None else [name.strip() for name in voters.split(",")],
+            voters=_split(voters),
             gpu_id=gpu_id,
         )
+
+
+@app.command("compare")
+def compare_command(
+    model_a: _Model,
+    model_b: _Model,
+    data: _Data,
+    entities: _Entities = Entities.gold,
+    output: _Scores = None,
+    voters_a: Annotated[str | None, Option(help="Let only these vote in A: NAME,NAME.")] = None,
+    voters_b: Annotated[str | None, Option(help="Let only these vote in B: NAME,NAME.")] = None,
+    resamples: Annotated[int, Option(help="How often to resample.")] = DEFAULT_RESAMPLES,
+    seed: Annotated[int, Option(help="The seed of the resampling.")] = 0,
+    gpu_id: _GpuId = -1,
+) -> None:
+    """Test whether two pipelines' scores differ, by a paired bootstrap over documents."""
+    from .compare import Side, report_comparison
+
+    with _one_message():
+        report_comparison(
+            Side(model_a, _split(voters_a)),
+            Side(model_b, _split(voters_b)),
+            data,
+            gold_entities=entities is Entities.gold,
+            output=output,
+            n_resamples=resamples,
+            seed=seed,
+            gpu_id=gpu_id,
+        )
+
+
+def _split(names: str | None) -> list[str] | None:
+    return None if names is None else [name.strip() for name in names.split(",")]
 
 
 @contextmanager

@@ -1,22 +1,56 @@
 """Scoring a trained pipeline on a corpus, as a committee and voter by voter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 from spacy.util import minibatch
 from tqdm import tqdm
 
 from .base import check_parsed_by
 from .corpus import get_voter, read_examples
+from .pipe import RelationVoter
+from .predictions import Predictions
+from .scorer import Matches, count_matches
 
 _BATCH_SIZE = 256
 
 
+@dataclass(frozen=True)
+class CorpusPredictions:
+    """Each voter's probabilities for a corpus, so that any subset can vote without another run."""
+
+    pipe: RelationVoter
+    examples: list[Example]
+    batches: list[Predictions]
+
+    def score(self, voters: Sequence[str]) -> dict[str, Any]:
+        self._vote(voters)
+        return self.pipe.score(self.examples)
+
+    def count_matches(self, voters: Sequence[str]) -> list[Matches]:
+        self._vote(voters)
+        symmetric, label_map = self.pipe.learned.classes.symmetric, self.pipe.finder.label_map
+        return count_matches(self.examples, symmetric=symmetric, label_map=label_map)
+
+    def _vote(self, voters: Sequence[str]) -> None:
+        for predictions in self.batches:
+            self.pipe.set_annotations(predictions.candidates.docs, predictions.only(voters))
+
+
 def evaluate(nlp: Language, path: Path, *, gold_entities: bool = True) -> dict[str, Any]:
-    """The committee's scores, with each voter's under `voters`.
+    """The committee's scores, with each voter's under `voters`."""
+    run = predict_corpus(nlp, path, gold_entities=gold_entities)
+    voters = run.pipe.voters
+    return {**run.score(voters), "voters": {name: run.score([name]) for name in voters}}
+
+
+def predict_corpus(nlp: Language, path: Path, *, gold_entities: bool = True) -> CorpusPredictions:
+    """Run the pipeline's selected voters on a corpus.
 
     With gold entities the pipe reads the corpus's parse. Otherwise the whole pipeline runs
     on the corpus's tokens.
@@ -35,13 +69,7 @@ def evaluate(nlp: Language, path: Path, *, gold_entities: bool = True) -> dict[s
     pipe.finder.require_known_type(docs, schema.types)
 
     batches = [pipe.predict(batch) for batch in minibatch(_progress(docs, "Scoring"), _BATCH_SIZE)]
-
-    def score(voters: tuple[str, ...]) -> dict[str, Any]:
-        for predictions in batches:
-            pipe.set_annotations(predictions.candidates.docs, predictions.only(voters))
-        return pipe.score(examples)
-
-    return {**score(pipe.voters), "voters": {name: score((name,)) for name in pipe.voters}}
+    return CorpusPredictions(pipe, examples, batches)
 
 
 def _progress(items: list[Any], title: str) -> Iterable[Any]:

@@ -1,7 +1,7 @@
 """Precision, recall and F-score of predicted relations."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -17,6 +17,34 @@ NOT_ANNOTATED = (
     "DocBin(store_user_data=True)."
 )
 
+# One document's true positives, false positives and false negatives, by label.
+Matches = Mapping[str, PRFScore]
+
+
+def count_matches(
+    examples: Iterable[Example],
+    *,
+    symmetric: Collection[str] = (),
+    label_map: LabelMap | None = None,
+) -> list[Matches]:
+    """The counts of each example that has gold annotation.
+
+    A match has the same label, direction, argument offsets and argument types. Every gold
+    relation counts, whether or not its arguments were found.
+    """
+    examples = list(examples)
+    annotated = [example for example in examples if is_annotated(example.reference)]
+    if examples and not annotated:
+        raise RelvoteError(f"There are no gold relations to score against. {NOT_ANNOTATED}")
+    symmetric = {*symmetric, *symmetric_labels([example.reference for example in annotated])}
+    return [
+        _match(
+            Annotation.read(example.reference, label_map or {}, symmetric),
+            Annotation.read(example.predicted, label_map or {}, symmetric),
+        )
+        for example in annotated
+    ]
+
 
 def score_relations(
     examples: Iterable[Example],
@@ -25,29 +53,15 @@ def score_relations(
     label_map: LabelMap | None = None,
     **_: object,
 ) -> dict[str, Any]:
-    """A match has the same label, direction, argument offsets and argument types.
+    """The scores of the matches that `count_matches` finds.
 
-    Every gold relation counts, whether or not its arguments were found. The macro average is
-    over the labels in the gold data, which makes it SemEval-2010 Task 8's official score.
+    The macro average is over the labels in the gold data, which makes it SemEval-2010 Task 8's
+    official score.
     """
-    examples = list(examples)
-    annotated = [example for example in examples if is_annotated(example.reference)]
-    if examples and not annotated:
-        raise RelvoteError(f"There are no gold relations to score against. {NOT_ANNOTATED}")
-    symmetric = {*symmetric, *symmetric_labels([example.reference for example in annotated])}
     per_label: dict[str, PRFScore] = defaultdict(PRFScore)
-    for example in annotated:
-        gold = Annotation.read(example.reference, label_map or {}, symmetric)
-        found = Annotation.read(example.predicted, label_map or {}, symmetric)
-        for pair in gold.links.keys() | found.links.keys():
-            expected, predicted = gold.links_from(*pair), found.links_from(*pair)
-            for link in expected | predicted:
-                if link not in predicted:
-                    per_label[link.label].fn += 1
-                elif link in expected:
-                    per_label[link.label].tp += 1
-                elif not gold.is_unjudged(*pair) and link.label not in gold.unjudged_labels:
-                    per_label[link.label].fp += 1
+    for matches in count_matches(examples, symmetric=symmetric, label_map=label_map):
+        for label, score in matches.items():
+            per_label[label] += score
     micro = sum(per_label.values(), PRFScore())
     in_gold = [score.fscore for score in per_label.values() if score.tp + score.fn]
     return {
@@ -64,3 +78,17 @@ def score_relations(
 
 def build_scorer() -> Callable[..., dict[str, Any]]:
     return score_relations
+
+
+def _match(gold: Annotation, found: Annotation) -> Matches:
+    per_label: dict[str, PRFScore] = defaultdict(PRFScore)
+    for pair in gold.links.keys() | found.links.keys():
+        expected, predicted = gold.links_from(*pair), found.links_from(*pair)
+        for link in expected | predicted:
+            if link not in predicted:
+                per_label[link.label].fn += 1
+            elif link in expected:
+                per_label[link.label].tp += 1
+            elif not gold.is_unjudged(*pair) and link.label not in gold.unjudged_labels:
+                per_label[link.label].fp += 1
+    return dict(per_label)
