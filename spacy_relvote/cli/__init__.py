@@ -47,6 +47,9 @@ def convert_command(
     dev: Annotated[Path | None, Option(help="Write a fixed tenth to this file instead.")] = None,
     member: Annotated[str | None, Option(help="The file to read in a zip archive.")] = None,
     checksum: Annotated[str | None, Option(help="The MD5 that the input must have.")] = None,
+    domains: Annotated[str | None, Option(help="Keep only these domains: NAME,NAME.")] = None,
+    ids: Annotated[Path | None, Option(help="Keep only the documents this file lists.")] = None,
+    ids_checksum: Annotated[str | None, Option(help="The MD5 that --ids must have.")] = None,
 ) -> None:
     """Convert an annotated corpus for training and evaluation."""
     from .convert import convert
@@ -60,6 +63,9 @@ def convert_command(
             dev=dev,
             member=member,
             checksum=checksum,
+            domains=_split(domains),
+            ids=ids,
+            ids_checksum=ids_checksum,
         )
 
 

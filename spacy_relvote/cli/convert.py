@@ -13,6 +13,7 @@ from ..formats import jsonl
 from ..formats.docs import make_docs
 from ..formats.files import read_records, write_files
 from ..formats.record import Record
+from ..formats.selection import select_domains, select_ids
 from ..pipeline.base import entity_components, remove_unused
 from ..provenance import load_pipeline
 from ..relations import NO_RELATION
@@ -27,15 +28,27 @@ def convert(
     dev: Path | None,
     member: str | None,
     checksum: str | None,
+    domains: list[str] | None = None,
+    ids: Path | None = None,
+    ids_checksum: str | None = None,
 ) -> None:
-    """Write the corpus in `source` to `output`, less a tenth that goes to `dev` if it is given."""
+    """Write the corpus in `source` to `output`, less a tenth that goes to `dev` if it is given.
+
+    `domains` and the file of `ids` each narrow the documents first.
+    """
     outputs = [output] if dev is None else [output, dev]
     for path in outputs:
         if path.suffix not in (".spacy", ".jsonl"):
             raise RelvoteError(f"The output {path} must end in .spacy or .jsonl.")
     if len({path.resolve() for path in (source, *outputs)}) <= len(outputs):
         raise RelvoteError("The input and each output must be different files.")
+    if ids is None and ids_checksum is not None:
+        raise RelvoteError("--ids-checksum is the MD5 of the --ids file. Name that file too.")
     records = read_records(source, format=format, member=member, checksum=checksum)
+    if domains is not None:
+        records = select_domains(records, domains)
+    if ids is not None:
+        records = select_ids(records, ids, checksum=ids_checksum)
     if not _count_relations(records):
         raise RelvoteError(
             f"{source} has {len(records)} documents and no relations. Export it with its relations."

@@ -8,18 +8,43 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import RelvoteError
-from . import jsonl, semeval, spert
+from . import ace, jsonl, semeval, spert
 from .record import Record
 
-FORMATS = {"jsonl": jsonl, "semeval": semeval, "spert": spert}
+# The formats that are one text. ACE is a tree of files.
+_TEXT_FORMATS = {"jsonl": jsonl, "semeval": semeval, "spert": spert}
+FORMATS = ("ace", *_TEXT_FORMATS)
 
 
 def read_records(
     path: Path, *, format: str | None = None, member: str | None = None, checksum: str | None = None
 ) -> list[Record]:
-    """Read a file, or the `member` of a zip archive. `checksum` is the MD5 of the whole file."""
+    """Read a file, the `member` of a zip archive, or a folder of ACE documents."""
     if format is not None and format not in FORMATS:
         raise RelvoteError(f"There is no format '{format}'. Use one of {', '.join(FORMATS)}.")
+    if format == "ace" or (format is None and ace.recognises(path)):
+        if member is not None or checksum is not None:
+            raise RelvoteError(
+                f"{path} is read as ACE, which has several files. Name an unpacked folder, "
+                "without --member or --checksum."
+            )
+        return list(ace.read(path))
+    text, source = read_text(path, member=member, checksum=checksum)
+    recognised = (name for name, each in _TEXT_FORMATS.items() if each.recognises(text))
+    format = format or next(recognised, None)
+    if format is None:
+        raise RelvoteError(
+            f"{source} is not in a format that can be recognised: jsonl (one JSON object a line), "
+            "semeval, spert or ace (a folder or an .apf.xml file). Name one with --format to see "
+            "where the file departs from it."
+        )
+    return list(_TEXT_FORMATS[format].read(text, source))
+
+
+def read_text(
+    path: Path, *, member: str | None = None, checksum: str | None = None
+) -> tuple[str, str]:
+    """The text, and the words that name it in a message. `checksum` is the whole file's MD5."""
     content = path.read_bytes()
     if checksum is not None:
         found = hashlib.md5(content, usedforsecurity=False).hexdigest()
@@ -39,13 +64,7 @@ def read_records(
         raise RelvoteError(f"{source}, line {line}: not UTF-8. Save the file as UTF-8.") from error
     if not text.strip():
         raise RelvoteError(f"{source} is empty.")
-    format = format or next((name for name, each in FORMATS.items() if each.recognises(text)), None)
-    if format is None:
-        raise RelvoteError(
-            f"{source} is not in a format that can be recognised: jsonl (one JSON object a line), "
-            "semeval or spert. Name one with --format to see where the file departs from it."
-        )
-    return list(FORMATS[format].read(text, source))
+    return text, source
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
