@@ -1,8 +1,9 @@
 title: "spacy-relvote"
 description: >
-  Trains and scores the `paper` preset on SemEval-2010 Task 8 (workflow `all`) and on CoNLL04
-  (workflow `conll04`). First run `python -m spacy project assets`, or put the files listed
-  below in `assets/` yourself, and install the base pipeline.
+  Trains and scores the `paper` preset on SemEval-2010 Task 8 (workflow `all`), on CoNLL04
+  (workflow `conll04`) and on your licensed copy of ACE 2005 (workflow `ace05`, with `vars.ace`).
+  First run `python -m spacy project assets`, or put the files listed below in `assets/`
+  yourself, and install the base pipeline.
 
 vars:
   base: "en_core_web_lg"
@@ -15,6 +16,11 @@ vars:
   conll04_train_md5: &conll04_train_md5 "131743b131daa6d558c4b6005adcd1ba"
   conll04_dev_md5: &conll04_dev_md5 "56272cbdf45a49eb54e237c0641ba84f"
   conll04_test_md5: &conll04_test_md5 "7bbe3590eaf09372842f249b8b7c5990"
+  # The unpacked LDC2006T06. It is licensed, so `project assets` cannot fetch it.
+  ace: "assets/ace_2005_td_v7"
+  ace_split_url: "https://raw.githubusercontent.com/mgormley/ace-data-prep/7023800051a97f50d18f582c0faea354c9d47dfc/config/pm13_folds"
+  ace_dev_md5: &ace_dev_md5 "2036608ee1432e92d266575c5803ba28"
+  ace_test_md5: &ace_test_md5 "9074d506b4f3d4a1e8c2c4fbea905a61"
 
 directories: ["assets", "corpus", "metrics", "training"]
 
@@ -36,10 +42,19 @@ assets:
     url: "${vars.conll04_url}/test_triples.json"
     checksum: *conll04_test_md5
     description: "CoNLL04, SpERT's test split"
+  - dest: "assets/ace05_bc0.files"
+    url: "${vars.ace_split_url}/bc0.files"
+    checksum: *ace_dev_md5
+    description: "ACE 2005, the ids of the dev half of bc (Gormley et al. 2015)"
+  - dest: "assets/ace05_bc1.files"
+    url: "${vars.ace_split_url}/bc1.files"
+    checksum: *ace_test_md5
+    description: "ACE 2005, the ids of the test half of bc"
 
 workflows:
   all: ["convert", "train", "evaluate"]
   conll04: ["convert-conll04", "train-conll04", "evaluate-conll04"]
+  ace05: ["convert-ace05", "train-ace05", "evaluate-ace05"]
 
 commands:
   - name: "convert"
@@ -110,3 +125,60 @@ commands:
         --output metrics/conll04.json --gpu-id ${vars.gpu}
     deps: ["training/conll04/model-best", "corpus/conll04/test.spacy"]
     outputs: ["metrics/conll04.json"]
+
+  - name: "convert-ace05"
+    help: "Parse ACE 2005: bn and nw to train on, half of bc as dev, and three test domains"
+    script:
+      - >-
+        python -m spacy relvote convert '${vars.ace}' corpus/ace05/train.spacy
+        --domains bn,nw --base '${vars.base}'
+      - >-
+        python -m spacy relvote convert '${vars.ace}' corpus/ace05/dev.spacy
+        --ids assets/ace05_bc0.files --ids-checksum ${vars.ace_dev_md5} --base '${vars.base}'
+      - >-
+        python -m spacy relvote convert '${vars.ace}' corpus/ace05/bc.spacy
+        --ids assets/ace05_bc1.files --ids-checksum ${vars.ace_test_md5} --base '${vars.base}'
+      - >-
+        python -m spacy relvote convert '${vars.ace}' corpus/ace05/cts.spacy
+        --domains cts --base '${vars.base}'
+      - >-
+        python -m spacy relvote convert '${vars.ace}' corpus/ace05/wl.spacy
+        --domains wl --base '${vars.base}'
+    deps: ["${vars.ace}", "assets/ace05_bc0.files", "assets/ace05_bc1.files"]
+    outputs:
+      - "corpus/ace05/train.spacy"
+      - "corpus/ace05/dev.spacy"
+      - "corpus/ace05/bc.spacy"
+      - "corpus/ace05/cts.spacy"
+      - "corpus/ace05/wl.spacy"
+
+  - name: "train-ace05"
+    help: "Train on ACE 2005, on pairs with at most three mentions between them"
+    script:
+      - >-
+        python -m spacy train '${vars.config}' --output training/ace05
+        --paths.train corpus/ace05/train.spacy --paths.dev corpus/ace05/dev.spacy
+        --paths.base '${vars.base}' --gpu-id ${vars.gpu} --training.max_epochs ${vars.epochs}
+        --components.relation_voter.candidates.max_between 3
+        --components.relation_voter.candidates.count_by start
+    deps: ["${vars.config}", "corpus/ace05/train.spacy", "corpus/ace05/dev.spacy"]
+    outputs: ["training/ace05/model-best"]
+
+  - name: "evaluate-ace05"
+    help: "Score on bc, cts and wl, each alone and with gold mentions (the paper's Table 4)"
+    script:
+      - >-
+        python -m spacy relvote evaluate training/ace05/model-best corpus/ace05/bc.spacy
+        --output metrics/ace05-bc.json --gpu-id ${vars.gpu}
+      - >-
+        python -m spacy relvote evaluate training/ace05/model-best corpus/ace05/cts.spacy
+        --output metrics/ace05-cts.json --gpu-id ${vars.gpu}
+      - >-
+        python -m spacy relvote evaluate training/ace05/model-best corpus/ace05/wl.spacy
+        --output metrics/ace05-wl.json --gpu-id ${vars.gpu}
+    deps:
+      - "training/ace05/model-best"
+      - "corpus/ace05/bc.spacy"
+      - "corpus/ace05/cts.spacy"
+      - "corpus/ace05/wl.spacy"
+    outputs: ["metrics/ace05-bc.json", "metrics/ace05-cts.json", "metrics/ace05-wl.json"]
