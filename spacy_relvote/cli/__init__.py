@@ -50,6 +50,7 @@ def convert_command(
     domains: Annotated[str | None, Option(help="Keep only these domains: NAME,NAME.")] = None,
     ids: Annotated[Path | None, Option(help="Keep only the documents this file lists.")] = None,
     ids_checksum: Annotated[str | None, Option(help="The MD5 that --ids must have.")] = None,
+    names: Annotated[bool, Option("--names", help="Also store the base's name tags.")] = False,
 ) -> None:
     """Convert an annotated corpus for training and evaluation."""
     from .convert import convert
@@ -66,6 +67,7 @@ def convert_command(
             domains=_split(domains),
             ids=ids,
             ids_checksum=ids_checksum,
+            names=names,
         )
 
 

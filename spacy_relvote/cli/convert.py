@@ -15,6 +15,7 @@ from ..formats.files import read_records, write_files
 from ..formats.record import Record
 from ..formats.selection import select_domains, select_ids
 from ..pipeline.base import entity_components, remove_unused
+from ..pipeline.names import add_name_tagger
 from ..provenance import load_pipeline
 from ..relations import NO_RELATION
 
@@ -31,6 +32,7 @@ def convert(
     domains: list[str] | None = None,
     ids: Path | None = None,
     ids_checksum: str | None = None,
+    names: bool = False,
 ) -> None:
     """Write the corpus in `source` to `output`, less a tenth that goes to `dev` if it is given.
 
@@ -42,6 +44,9 @@ def convert(
             raise RelvoteError(f"The output {path} must end in .spacy or .jsonl.")
     if len({path.resolve() for path in (source, *outputs)}) <= len(outputs):
         raise RelvoteError("The input and each output must be different files.")
+    parses = any(path.suffix == ".spacy" for path in outputs)
+    if names and not parses:
+        raise RelvoteError("--names stores tags in parsed Docs. Name a .spacy output.")
     if ids is None and ids_checksum is not None:
         raise RelvoteError("--ids-checksum is the MD5 of the --ids file. Name that file too.")
     records = read_records(source, format=format, member=member, checksum=checksum)
@@ -54,7 +59,7 @@ def convert(
             f"{source} has {len(records)} documents and no relations. Export it with its relations."
         )
     parts = dict(zip(outputs, [records] if dev is None else hold_out(records), strict=True))
-    nlp = _load_parser(base) if any(path.suffix == ".spacy" for path in parts) else None
+    nlp = _load_parser(base, names=names) if parses else None
     write_files(
         {
             path: _to_doc_bin(part, nlp) if nlp and path.suffix == ".spacy" else jsonl.write(part)
@@ -85,11 +90,13 @@ def _count_relations(records: list[Record]) -> int:
     return sum(each.label != NO_RELATION for record in records for each in record.relations)
 
 
-def _load_parser(base: str) -> Language:
+def _load_parser(base: str, *, names: bool) -> Language:
     nlp = load_pipeline(base)
     remove_unused(nlp)
     for name in entity_components(nlp):
         nlp.remove_pipe(name)
+    if names:
+        add_name_tagger(nlp, base)
     return nlp
 
 
