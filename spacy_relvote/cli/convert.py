@@ -13,7 +13,9 @@ from ..formats import jsonl
 from ..formats.docs import make_docs
 from ..formats.files import read_records, write_files
 from ..formats.record import Record
+from ..formats.selection import select_domains, select_ids
 from ..pipeline.base import entity_components, remove_unused
+from ..pipeline.names import add_name_tagger
 from ..provenance import load_pipeline
 from ..relations import NO_RELATION
 
@@ -27,21 +29,37 @@ def convert(
     dev: Path | None,
     member: str | None,
     checksum: str | None,
+    domains: list[str] | None = None,
+    ids: Path | None = None,
+    ids_checksum: str | None = None,
+    names: bool = False,
 ) -> None:
-    """Write the corpus in `source` to `output`, less a tenth that goes to `dev` if it is given."""
+    """Write the corpus in `source` to `output`, less a tenth that goes to `dev` if it is given.
+
+    `domains` and the file of `ids` each narrow the documents first.
+    """
     outputs = [output] if dev is None else [output, dev]
     for path in outputs:
         if path.suffix not in (".spacy", ".jsonl"):
             raise RelvoteError(f"The output {path} must end in .spacy or .jsonl.")
     if len({path.resolve() for path in (source, *outputs)}) <= len(outputs):
         raise RelvoteError("The input and each output must be different files.")
+    parses = any(path.suffix == ".spacy" for path in outputs)
+    if names and not parses:
+        raise RelvoteError("--names stores tags in parsed Docs. Name a .spacy output.")
+    if ids is None and ids_checksum is not None:
+        raise RelvoteError("--ids-checksum is the MD5 of the --ids file. Name that file too.")
     records = read_records(source, format=format, member=member, checksum=checksum)
+    if domains is not None:
+        records = select_domains(records, domains)
+    if ids is not None:
+        records = select_ids(records, ids, checksum=ids_checksum)
     if not _count_relations(records):
         raise RelvoteError(
             f"{source} has {len(records)} documents and no relations. Export it with its relations."
         )
     parts = dict(zip(outputs, [records] if dev is None else hold_out(records), strict=True))
-    nlp = _load_parser(base) if any(path.suffix == ".spacy" for path in parts) else None
+    nlp = _load_parser(base, names=names) if parses else None
     write_files(
         {
             path: _to_doc_bin(part, nlp) if nlp and path.suffix == ".spacy" else jsonl.write(part)
@@ -72,11 +90,13 @@ def _count_relations(records: list[Record]) -> int:
     return sum(each.label != NO_RELATION for record in records for each in record.relations)
 
 
-def _load_parser(base: str) -> Language:
+def _load_parser(base: str, *, names: bool) -> Language:
     nlp = load_pipeline(base)
     remove_unused(nlp)
     for name in entity_components(nlp):
         nlp.remove_pipe(name)
+    if names:
+        add_name_tagger(nlp, base)
     return nlp
 
 
