@@ -10,21 +10,29 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
-from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch.nn.utils.rnn import pad_sequence
 
 from spacy_relvote.arguments import get_arguments
 from spacy_relvote.layers.weights import get_weights
 
-from .literal_features import Chunked, atoms, dependency_path, feature_keys, head_of
+from .literal_encoders import make_encoder
+from .literal_features import Chunked, atoms, dependency_path, feature_keys, head_of, token_keys
+
+TABLES = ("chunk", "offset1", "offset2", "entity", "step")
+
+
+class Reading(NamedTuple):
+    """The tokens that a network reads of a pair."""
+
+    ids: torch.Tensor  # (tokens, 1 + tables): the word, then a row of each table
+    dense: torch.Tensor  # (tokens, vector + arc labels + 2)
+    heads: list
 
 
 class Instance(NamedTuple):
     first: object
     second: object
-    ids: torch.Tensor  # (tokens, 5): word, chunk, offset 1, offset 2, entity type
-    dense: torch.Tensor  # (tokens, vector + arc labels + 2)
+    readings: dict  # For each input and margin.
     indicators: list
 
 
@@ -32,65 +40,102 @@ class Literal:
     def __init__(self, nlp):
         pipe = nlp.get_pipe("relation_voter")
         config = nlp.get_pipe_config("relation_voter")
-        self.templates = config["features"]["templates"]
-        self.margin = config["features"]["margin"]
+        self.features = config["features"]
         self.voters = config["model"]["voters"]
         self.schema = schema = pipe.learned.schema
-        self.words, self.arcs, self.indicators = (
+        self.words, self.arcs, self.indicators, *values = (
             {key: row for row, key in enumerate(keys.tolist())}
-            for keys in (schema.words, schema.arcs, schema.indicators)
+            for keys in (
+                schema.words,
+                schema.arcs,
+                schema.indicators,
+                *schema.token_values.values(),
+            )
         )
+        self.token_values = dict(zip(schema.token_values, values, strict=True))
+        self.templates = self.features["templates"] + [
+            template
+            for n in self.token_values
+            for template in (f"{n}.ALL1", f"{n}.ALL2", f"{n}.HEAD1+{n}.HEAD2", f"{n}.PATH")
+        ]
         self.weights = {
             name: torch.tensor(value, requires_grad=True)
             for name, value in get_weights(pipe.model).items()
         }
-        self.encoders = {
-            (voter, name): self._encoder(f"{voter}.networks.{name}.encoder.", network)
+        networks = {
+            (voter, name): network
             for voter, block in self.voters.items()
             for name, network in (block["networks"] or {}).items()
         }
+        self.encoders = {
+            (voter, name): make_encoder(self.weights, f"{voter}.networks.{name}.encoder.", network)
+            for (voter, name), network in networks.items()
+        }
+        self.views = {_view(_end(network, "lower")) for network in networks.values()}
 
     def instances(self, doc):
         """All pairs of each sentence, the earlier head first."""
         mentions = sorted(get_arguments(doc, None), key=lambda m: (head_of(m).i, m.start, m.end))
         chunks = Chunked(doc)
+        keys = token_keys(doc, mentions, self.features["token_features"] or {})
         instances = []
         for sentence in doc.sents:
             inside = [m for m in mentions if sentence.start <= head_of(m).i < sentence.end]
             rows = self._token_rows(sentence)
             for pair in combinations(inside, 2):
-                instances.append(self._instance(*pair, sentence, rows, mentions, chunks))
+                readings = {
+                    v: self._read(v, *pair, sentence, rows, chunks, keys) for v in self.views
+                }
+                fired = feature_keys(atoms(*pair, mentions, chunks, keys), self.templates)
+                known = [self.indicators[key] + 1 for key in fired if key in self.indicators]
+                instances.append(Instance(*pair, readings, [0, *known]))
         return instances
 
     def logits(self, instances):
         """(voters, instances, classes), with the voters in order of name."""
-        ids = pad_sequence([each.ids for each in instances], batch_first=True)
-        dense = pad_sequence([each.dense for each in instances], batch_first=True)
-        lengths = torch.tensor([len(each.ids) for each in instances])
-        mask = (torch.arange(ids.shape[1]) < lengths[:, None])[:, :, None]
-        vectors, fixed = dense.tensor_split([self.schema.vector_width], dim=2)
+        padded = {view: _pad([each.readings[view] for each in instances]) for view in self.views}
         outputs = []
         for voter, block in sorted(self.voters.items()):
-            logits = 0
-            for name in block["networks"] or {}:
-                prefix = f"{voter}.networks.{name}."
-                words = self.weights[f"{voter}.words.table"][ids[:, :, 0]] * (ids[:, :, :1] >= 0)
-                if self.schema.vectors:
-                    words = words + vectors * block["words"]["vector_scale"]
-                tables = [
-                    self.weights[f"{prefix}tables.{table}"][ids[:, :, column]]
-                    for column, table in enumerate(("chunk", "offset1", "offset2", "entity"), 1)
-                ]
-                inputs = torch.cat([words, fixed, *tables], dim=2) * mask
-                states = self.encoders[voter, name](inputs, lengths)
-                pooled = states.masked_fill(~mask, -torch.inf).amax(dim=1)
-                logits = logits + pooled @ self.weights[f"{prefix}output_weight"]
-                logits = logits + self.weights[f"{prefix}output_bias"]
+            logits = sum(self._network(voter, name, padded) for name in block["networks"] or {})
             if block["log_linear"]:
                 table = self.weights[f"{voter}.log_linear.table"]
                 logits = logits + torch.stack([table[i.indicators].sum(0) for i in instances])
             outputs.append(logits)
         return torch.stack(outputs)
+
+    def _network(self, voter, name, padded):
+        prefix, block = f"{voter}.networks.{name}.", self.voters[voter]
+        lower, upper = (_end(block["networks"][name], side) for side in ("lower", "upper"))
+        ids, dense, heads, lengths = padded[_view(lower)]
+        mask = (torch.arange(ids.shape[1]) < lengths[:, None])[:, :, None]
+        vectors, arcs, on_path = dense.tensor_split([self.schema.vector_width, -2], dim=2)
+        words = vectors * block["words"]["vector_scale"] if self.schema.vectors else 0
+        if block["words"]["tune"] or not self.schema.vectors:
+            words = words + self.weights[f"{voter}.words.table"][ids[:, :, 0]] * (
+                ids[:, :, :1] >= 0
+            )
+
+        columns = lower["columns"]
+        if columns is None:
+            columns = ["arcs", *TABLES[:4], *self.token_values]
+            columns += ["on_path"] * (lower["input"] == "sentence")
+        fixed = [each for key, each in (("arcs", arcs), ("on_path", on_path)) if key in columns]
+        tables = [
+            self.weights[f"{prefix}tables.{table}"][ids[:, :, number]]
+            for number, table in enumerate((*TABLES, *self.token_values), start=1)
+            if table in columns
+        ]
+        states = self.encoders[voter, name](torch.cat([words, *fixed, *tables], 2) * mask, lengths)
+        pooled = [
+            states.masked_fill(~mask, -torch.inf).amax(dim=1)
+            if kind == "max"
+            else {"head": states, "words": words}[kind][torch.arange(len(heads))[:, None], heads]
+            for kind in upper["pooling"]
+        ]
+        pooled = torch.cat([each.flatten(1) for each in pooled], dim=1)
+        return (
+            pooled @ self.weights[f"{prefix}output_weight"] + self.weights[f"{prefix}output_bias"]
+        )
 
     def _token_rows(self, sentence):
         width = self.schema.vector_width
@@ -103,69 +148,49 @@ class Literal:
                     row[width + self.arcs[each.dep]] = 1
         return rows
 
-    def _instance(self, first, second, sentence, rows, mentions, chunks):
+    def _read(self, view, first, second, sentence, rows, chunks, keys):
         h1, h2, limit = head_of(first), head_of(second), self.schema.max_offset
-        on_path = {token.i for token, _ in dependency_path(h1, h2)}
+        slopes = {token.i: slope for token, slope in dependency_path(h1, h2)}
         types = {h2.i: second.label_, h1.i: first.label_}
-        start = max(sentence.start, h1.i - self.margin)
-        end = min(sentence.end, h2.i + self.margin + 1)
-        context = sentence.doc[start:end]
-        ids = [
-            [
-                self.words.get(token.orth, -1),
-                chunks.tags[token.i],
-                max(-limit, min(limit, token.i - h1.i)) + limit,
-                max(-limit, min(limit, token.i - h2.i)) + limit,
-                self.schema.types.index(types[token.i]) + 1 if token.i in types else 0,
-            ]
-            for token in context
-        ]
-        dense = rows[start - sentence.start : end - sentence.start].copy()
-        for row, token in zip(dense, context, strict=True):
-            row[-1 if token.i in on_path else -2] = 1
-        keys = feature_keys(atoms(first, second, mentions, chunks), self.templates)
-        indicators = [0, *(self.indicators[key] + 1 for key in keys if key in self.indicators)]
-        return Instance(first, second, torch.tensor(ids), torch.from_numpy(dense), indicators)
+        kind, margin = view
+        if kind == "path" or margin is None or margin > self.features["margin"]:
+            margin = self.features["margin"]
+        context = range(max(sentence.start, h1.i - margin), min(sentence.end, h2.i + margin + 1))
+        places = [i for i in slopes if i in context] if kind == "path" else list(context)
+        heads = [places.index(h1.i), places.index(h2.i)]
+        ids = []
+        for place, i in enumerate(places):
+            token = sentence.doc[i]
+            crossed = slopes.get(i) and 2 * self.arcs.get(token.dep, -1) + 4 + (slopes[i] > 0)
+            ids.append(
+                [
+                    self.words.get(token.orth, -1),
+                    chunks.tags[i],
+                    *(max(-limit, min(limit, place - head)) + limit for head in heads),
+                    self.schema.types.index(types[i]) + 1 if i in types else 0,
+                    crossed or int(i in slopes),
+                    *(known.get(keys[n][i], -1) + 1 for n, known in self.token_values.items()),
+                ]
+            )
+        dense = rows[[i - sentence.start for i in places]]
+        for row, i in zip(dense, places, strict=True):
+            row[-1 if i in slopes else -2] = 1
+        return Reading(torch.tensor(ids), torch.from_numpy(dense), heads)
 
-    def _encoder(self, prefix, config):
-        if "window_widths" in config:
-            return self._cnn(prefix, config["window_widths"], config["n_filters"])
-        return self._gru(prefix, config["direction"], config["hidden_width"])
 
-    def _cnn(self, prefix, widths, n_filters):
-        taps = self.weights[prefix + "filters"].unflatten(1, (-1, n_filters))
-        filters = [each.permute(2, 0, 1).contiguous() for each in taps.split(widths, dim=1)]
-        biases = self.weights[prefix + "bias"].split(n_filters)
+def _end(network, side):
+    """The lowest or the uppermost network of a stack."""
+    return _end(network[side], side) if side in network else network
 
-        def encode(inputs, lengths):
-            maps = [
-                functional.conv1d(functional.pad(inputs.mT, (0, width - 1)), weight, bias)
-                for width, weight, bias in zip(widths, filters, biases, strict=True)
-            ]
-            return torch.tanh(torch.cat(maps, dim=1)).mT
 
-        return encode
+def _view(network):
+    return network["input"], network["margin"]
 
-    def _gru(self, prefix, direction, width):
-        input_weights = self.weights[prefix + "input_weight"].split(3 * width, dim=1)
-        biases = self.weights[prefix + "bias"].split(3 * width)
-        gru = nn.GRU(len(input_weights[0]), width, bidirectional=direction == "bidirectional")
-        parameters = {}
-        for n, suffix in enumerate(("", "_reverse")[: len(biases)]):
-            parameters[f"weight_ih_l0{suffix}"] = input_weights[n].T.contiguous()
-            parameters[f"weight_hh_l0{suffix}"] = self.weights[prefix + "state_weight"][n].T
-            parameters[f"bias_ih_l0{suffix}"] = biases[n]
-            parameters[f"bias_hh_l0{suffix}"] = torch.zeros(3 * width)
 
-        def encode(inputs, lengths):
-            if direction == "backward":
-                flipped = [row[:n].flip(0) for row, n in zip(inputs, lengths, strict=True)]
-                inputs = pad_sequence(flipped, batch_first=True)
-            packed = pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
-            states, _ = torch.func.functional_call(gru, parameters, (packed,))
-            return pad_packed_sequence(states, batch_first=True)[0]
-
-        return encode
+def _pad(readings):
+    ids, dense, heads = zip(*readings, strict=True)
+    padded = (pad_sequence(each, batch_first=True) for each in (ids, dense))
+    return *padded, torch.tensor(heads), torch.tensor([len(each) for each in ids])
 
 
 def vote(distributions):

@@ -60,7 +60,21 @@ class Chunked:
         return next((t.i for t in above if self.kind(t) == kind and self.head(t) == t), None)
 
 
-def atoms(m1, m2, mentions, chunks):
+def token_keys(doc, mentions, blocks):
+    """For each token feature's config block, a key for each token."""
+    keys = {}
+    for name, block in blocks.items():
+        if "attribute" in block:
+            keys[name] = [getattr(token, block["attribute"].lower()) for token in doc]
+        else:
+            assert block["@misc"] == "spacy-relvote.ArgumentTypes.v1"
+            keys[name] = [0] * len(doc)
+            for mention in sorted(mentions, key=len, reverse=True):
+                keys[name][mention.start : mention.end] = [mention.label] * len(mention)
+    return keys
+
+
+def atoms(m1, m2, mentions, chunks, token_features=None):
     """Each atom as a number, a tuple of tuples (a sequence), a list (a bag) or None."""
     doc, h1, h2 = m1.doc, head_of(m1), head_of(m2)
     found = {}
@@ -108,6 +122,10 @@ def atoms(m1, m2, mentions, chunks):
     )
     found["PTP"] = tuple((kind + 1,) for kind, _ in groupby(chunks.kind(t) for t, _ in path))
     found["TOP"] = next((t.orth for t, slope in path if slope == 0), None)
+    for name, keys in (token_features or {}).items():
+        for n, head in ((1, h1), (2, h2)):
+            found[f"{name}.HEAD{n}"], found[f"{name}.ALL{n}"] = keys[head.i], [keys[head.i]]
+        found[f"{name}.PATH"] = [keys[token.i] for token, _ in path[1:-1]]
     return found
 
 

@@ -8,35 +8,23 @@ import spacy
 import torch
 from thinc.api import SGD
 
+from spacy_relvote.arguments import get_arguments
 from spacy_relvote.features import extractor
 from spacy_relvote.features.templates import PAPER_TEMPLATES
 from spacy_relvote.labels import BACKWARD, FORWARD, Link
 from spacy_relvote.layers.weights import get_weights
 
 from .literal import Literal
-from .literal_features import Chunked, atoms, feature_keys
-from .samples import WORDS, blank_with_vectors, cnn, committee, gru, initialized, random_doc, voter
-
-
-def every_kind_of_voter():
-    off = {"max_norm": 0.0}
-    return committee(
-        cnn=voter(cnn(**off)),
-        forward=voter(gru("forward", **off)),
-        backward=voter(gru("backward", **off), log_linear=True),
-        ensemble=voter(cnn(window_widths=[1, 4], **off), gru(**off), log_linear=True),
-        log_linear=voter(log_linear=True),
-    )
+from .literal_features import Chunked, atoms, feature_keys, head_of, token_keys
+from .samples import WORDS, blank_with_vectors, initialized, random_doc
+from .systems import TOKEN_FEATURES, every_kind_of_voter
 
 
 @pytest.fixture(params=[blank_with_vectors, lambda: spacy.blank("en")], ids=["vectors", "none"])
 def setup(request):
     nlp = request.param()
     docs = [random_doc(nlp.vocab, seed) for seed in range(40)]
-    features = {"max_offset": 4, "margin": 5}
-    pipe, examples = initialized(
-        nlp, docs, model=every_kind_of_voter(), features=features, batch_tokens=200
-    )
+    pipe, examples = initialized(nlp, docs, **every_kind_of_voter(), batch_tokens=200)
     rng = np.random.default_rng(0)
     for weight in get_weights(pipe.model).values():
         weight += rng.normal(scale=0.1, size=weight.shape)
@@ -92,10 +80,13 @@ def test_inventory_holds_the_features_seen_twice(setup):
     literal = Literal(nlp)
     for example in examples:
         instances = literal.instances(example.reference)
-        mentions = {span: span for each in instances for span in each[:2]}
-        for first, second, *_ in instances:
-            found = atoms(first, second, mentions, Chunked(example.reference))
-            counts.update(feature_keys(found, PAPER_TEMPLATES))
+        spans = get_arguments(example.reference, None)
+        mentions = {span: span for span in sorted(spans, key=lambda m: (head_of(m).i, m.start))}
+        keys = token_keys(example.reference, mentions, TOKEN_FEATURES)
+        instances = [(mentions[each.first], mentions[each.second]) for each in instances]
+        for first, second in instances:
+            found = atoms(first, second, mentions, Chunked(example.reference), keys)
+            counts.update(feature_keys(found, literal.templates))
             fired.update(name for name in PAPER_TEMPLATES if feature_keys(found, [name]))
     assert fired == set(PAPER_TEMPLATES)
     assert pipe.learned.schema.indicators.tolist() == sorted(k for k in counts if counts[k] > 1)

@@ -10,6 +10,7 @@ from spacy_relvote import Relation, RelvoteError
 from spacy_relvote.features.extractor import Extractor
 from spacy_relvote.layers.batch import Batch
 from spacy_relvote.layers.optimizers import build_adadelta
+from spacy_relvote.layers.views import View
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.pipeline.batcher import build_batcher
 from spacy_relvote.pipeline.corpus import N_PAIRS
@@ -123,11 +124,13 @@ def test_a_network_keeps_every_tensor_on_its_device(nlp, network):
     docs = [random_doc(nlp.vocab, seed) for seed in range(10)]
     pipe, _ = initialized(nlp, docs, model=committee(only=voter(network)))
     schema = pipe.learned.schema
-    batch = Batch(next(pipe.extractor(pipe.predict(docs).candidates, schema)), schema, nlp.vocab)
+    batch = Batch(
+        next(pipe.extractor(pipe.predict(docs).candidates, schema)), schema, nlp.vocab, None
+    )
     shim = pipe.model.get_ref("only").get_ref("networks.net0").shims[0]
     classifier = shim.classifier.to("meta")
     words = torch.empty(len(batch.word_rows), 8, device="meta", requires_grad=True)
-    inputs = batch.network_inputs(torch.device("meta"))
+    inputs = batch.network_inputs(View("sentence", None, None), False, torch.device("meta"))
     classifier(words, inputs, dropout=0.5).sum().backward()
     classifier.limit_norms(3.0)
     sequences = inputs.sequences

@@ -78,7 +78,7 @@ def init_config_command(
     base: Annotated[
         str | None, Option(help=f"{_BASE_HELP} Default: that of --train, else {DEFAULT_BASE}.")
     ] = None,
-    train: Annotated[Path | None, Option(help="Evaluate once an epoch of this corpus.")] = None,
+    train: Annotated[Path | None, Option(help="Check this corpus, and name it.")] = None,
     force: Annotated[bool, Option("--force", help="Replace a different file.")] = False,
 ) -> None:
     """Write a config for `spacy train`."""
@@ -137,6 +137,35 @@ def compare_command(
             n_resamples=resamples,
             seed=seed,
             gpu_id=gpu_id,
+        )
+
+
+@app.command("grid")
+def grid_command(
+    grids: Annotated[list[Path], Argument(help="YAML files that list overrides and seeds.")],
+    output: Annotated[Path, Option(help="The folder for finished runs and the tables.")],
+    train: Annotated[Path, Option(help="The .spacy corpus to train on.")],
+    dev: Annotated[Path, Option(help="The corpus that picks checkpoints and ranks systems.")],
+    test: Annotated[list[Path] | None, Option(help="One more corpus to score; repeat it.")] = None,
+    base: Annotated[str | None, Option(help=f"{_BASE_HELP} Default: that of --train.")] = None,
+    set: Annotated[list[str] | None, Option(help="NAME=VALUE for every run; repeat it.")] = None,
+    n_process: Annotated[int, Option(min=1, help="How many runs to train at a time.")] = 1,
+    gpu_id: _GpuId = -1,
+) -> None:
+    """Train a grid of configs and rank them on dev. Run it again to resume."""
+    from .grid import run_grids
+
+    with _one_message():
+        run_grids(
+            grids,
+            output,
+            train=train,
+            dev=dev,
+            tests=test or [],
+            base=base,
+            assignments=set or [],
+            gpu_id=gpu_id,
+            n_process=n_process,
         )
 
 

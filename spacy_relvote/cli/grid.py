@@ -9,21 +9,23 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import spacy
+import srsly
 import torch
 from spacy.util import load_config
 from thinc.api import ConfigValidationError
 from wasabi import msg
 
 from ..errors import RelvoteError
-from ..experiments.grid import Grid
+from ..experiments.grid import Grid, in_order
 from ..experiments.runs import Run
 from ..experiments.scores import Judge
 from ..experiments.tables import label_table, overall_table
 from ..formats.files import write_files
+from ..formats.record import reading
 from ..presets import make_config, override
 from ..provenance import DEFAULT_BASE, load_pipeline
 from .init_config import base_of
+from .reports import use_device
 
 # For each system, and for each seed, the runs that vote.
 Plan = Mapping[str, list[list[Run]]]
@@ -37,6 +39,7 @@ def run_grids(
     dev: Path,
     tests: list[Path],
     base: str | None,
+    assignments: list[str],
     gpu_id: int,
     n_process: int,
 ) -> None:
@@ -46,11 +49,12 @@ def run_grids(
     grids = {file: Grid.read(file) for file in files}
     base = base or base_of(train) or DEFAULT_BASE
     nlp = load_pipeline(base)
-    paths = {"paths.train": str(train), "paths.dev": str(dev), "paths.base": base}
+    common = dict(map(_parse_assignment, assignments))
+    common |= {"paths.train": str(train), "paths.dev": str(dev), "paths.base": base}
     plans = {}
     for file, grid in grids.items():
         try:
-            plans[file] = _plan(grid, paths, nlp.meta["lang"], output / "runs")
+            plans[file] = _plan(grid, common, nlp.meta["lang"], output / "runs")
         except (ConfigValidationError, ValueError) as error:
             raise RelvoteError(f"{file}: {str(error).strip()}") from error
 
@@ -71,15 +75,23 @@ def run_grids(
         _report(grid, plans[file], judges, output / f"{file.stem}.md")
 
 
-def _plan(grid: Grid, paths: dict[str, str], lang: str, folder: Path) -> Plan:
+def _parse_assignment(assignment: str) -> tuple[str, Any]:
+    name, equals, value = assignment.partition("=")
+    if not equals:
+        raise RelvoteError(f"--set takes NAME=VALUE, and not {assignment!r}.")
+    with reading(f"--set {name}"):
+        return name, srsly.yaml_loads(value)
+
+
+def _plan(grid: Grid, common: dict[str, Any], lang: str, folder: Path) -> Plan:
     """Builds every config, so that a mistake in any shows before training starts."""
     if grid.config is not None:
         config = load_config(grid.config, interpolate=False)
     else:
-        config = make_config(str(grid.preset), base=paths["paths.base"], lang=lang)
+        config = make_config(str(grid.preset), base=common["paths.base"], lang=lang)
     plan = {}
     for row in grid.rows():
-        members = [override(config, settings | paths) for settings in row.members]
+        members = [override(config, in_order(settings, common)) for settings in row.members]
         plan[row.name] = [
             [Run(each.merge({"system": {"seed": seed}}), folder) for each in members]
             for seed in grid.seeds
@@ -113,8 +125,7 @@ def _train_all(
 
 
 def _train(run: Run, corpora: list[Path], gpu_id: int) -> None:
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
+    use_device(gpu_id)
     run.train(corpora, gpu_id)
 
 

@@ -16,6 +16,10 @@ def prepare(data: Path, output: Path | None, gpu_id: int) -> None:
     """Check the output and choose the device, before any model is loaded."""
     if output is not None and output.resolve() == data.resolve():
         raise RelvoteError(f"--output would overwrite the corpus {data}.")
+    use_device(gpu_id)
+
+
+def use_device(gpu_id: int) -> None:
     if gpu_id >= 0 and not spacy.prefer_gpu(gpu_id):
         raise RelvoteError("There is no GPU that spaCy can use: it needs CUDA torch and cupy.")
 

@@ -59,11 +59,11 @@ class Grid(BaseModel, extra="forbid"):
             varied = dict(zip(self.vary, values, strict=True))
             labels = [f"{key.rpartition('.')[2]}={value}" for key, value in varied.items()]
             for name, runs in systems.items():
-                members = [_in_order(self.overrides, self.runs[run], varied) for run in runs]
+                members = [in_order(self.overrides, self.runs[run], varied) for run in runs]
                 yield Row(", ".join(filter(None, [name, *labels])) or "(config)", members)
 
 
-def _in_order(*layers: Settings) -> Settings:
+def in_order(*layers: Settings) -> Settings:
     """Merge so that later settings also apply later: one may change a block that another set."""
     merged: Settings = {}
     for settings in layers:

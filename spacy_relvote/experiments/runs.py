@@ -19,7 +19,7 @@ from thinc.api import Config
 
 from ..errors import FORMAT_VERSION, check_version
 from ..formats.files import write_files
-from ..pipeline.corpus import get_voter, read_examples
+from ..pipeline.corpus import get_voter, read_examples, run_encoders
 from ..ragged import Array
 
 _LOOP_SETTINGS = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
@@ -120,6 +120,5 @@ def _train_to_best(nlp: Language) -> list[tuple[float, int]]:
 def _predict(nlp: Language, corpus: Path) -> bytes:
     pipe = get_voter(nlp)
     docs = (example.predicted for example in read_examples(nlp, path=corpus))
-    with nlp.select_pipes(enable=nlp.pipe_names[: nlp.pipe_names.index(pipe.name)]):
-        batches = [pipe.predict(batch).probabilities for batch in minibatch(nlp.pipe(docs), 256)]
+    batches = [pipe.predict(each).probabilities for each in minibatch(run_encoders(nlp, docs), 256)]
     return safetensors.numpy.save({"probabilities": np.concatenate(batches, axis=1)})

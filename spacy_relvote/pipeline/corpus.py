@@ -1,6 +1,6 @@
 """Reading parsed `.spacy` corpora as examples whose arguments are given."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -41,6 +41,15 @@ def get_voter(nlp: Language) -> RelationVoter:
         if isinstance(component, RelationVoter):
             return component
     raise RelvoteError(f"The pipeline has no {FACTORY}, only {nlp.component_names}.")
+
+
+def run_encoders(nlp: Language, docs: Iterable[Doc]) -> Iterator[Doc]:
+    """Run on parsed Docs only the components that the `relation_voter` listens to."""
+    voter = get_voter(nlp).name
+    for _, component in nlp.pipeline:
+        if voter in getattr(component, "listening_components", ()):
+            docs = component.pipe(docs)  # type: ignore[attr-defined]
+    return iter(docs)
 
 
 def read_examples(nlp: Language, *, path: Path, limit: int = 0) -> Iterator[Example]:

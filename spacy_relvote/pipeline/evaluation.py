@@ -12,7 +12,7 @@ from spacy.util import minibatch
 from tqdm import tqdm
 
 from .base import check_parsed_by
-from .corpus import get_voter, read_examples
+from .corpus import get_voter, read_examples, run_encoders
 from .pipe import RelationVoter
 from .predictions import Predictions
 from .scorer import Matches, count_matches
@@ -68,7 +68,9 @@ def predict_corpus(nlp: Language, path: Path, *, gold_entities: bool = True) -> 
     docs = [example.predicted for example in examples]
     pipe.finder.require_known_type(docs, schema.types)
 
-    batches = [pipe.predict(batch) for batch in minibatch(_progress(docs, "Scoring"), _BATCH_SIZE)]
+    stream = _progress(docs, "Scoring")
+    stream = run_encoders(nlp, stream) if gold_entities else stream
+    batches = [pipe.predict(batch) for batch in minibatch(stream, _BATCH_SIZE)]
     return CorpusPredictions(pipe, examples, batches)
 
 

@@ -9,13 +9,14 @@ from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config, registry
 from thinc.api import Config, Model
 
 from ..errors import RelvoteError
-from . import paper
+from . import paper, recipes
 
 DEFAULT_PRESET = "paper"
 
 # What each preset changes in template.cfg.
 PRESETS: dict[str, dict[str, Any]] = {
-    name: {"model": committee} for name, committee in paper.COMMITTEES.items()
+    **recipes.RECIPES,
+    **{name: {"model": committee} for name, committee in paper.COMMITTEES.items()},
 }
 
 
