@@ -26,7 +26,7 @@ class LiteralPipe(System):
     @torch.no_grad()
     def relate(self, docs: list[Doc]) -> None:
         instances = [instance for doc in docs for instance in self.model.instances(doc)]
-        instances.sort(key=lambda instance: len(instance.ids))
+        instances.sort(key=lambda instance: len(instance.first.sent))
         found: dict[Doc, list[Relation]] = {doc: [] for doc in docs}
         for batch in minibatch(instances, _BATCH_PAIRS):
             probabilities = self.model.logits(batch).softmax(dim=2).numpy()
