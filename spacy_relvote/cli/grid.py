@@ -11,7 +11,8 @@ from typing import Any
 
 import srsly
 import torch
-from spacy.util import load_config
+from spacy.schemas import ConfigSchemaTraining
+from spacy.util import load_config, registry
 from thinc.api import ConfigValidationError
 from wasabi import msg
 
@@ -92,6 +93,8 @@ def _plan(grid: Grid, common: dict[str, Any], lang: str, folder: Path) -> Plan:
     plan = {}
     for row in grid.rows():
         members = [override(config, in_order(settings, common)) for settings in row.members]
+        for member in members:
+            registry.resolve(member.interpolate()["training"], schema=ConfigSchemaTraining)
         plan[row.name] = [
             [Run(each.merge({"system": {"seed": seed}}), folder) for each in members]
             for seed in grid.seeds

@@ -35,13 +35,18 @@ def init(model: Model, X: Schema, Y: Floats2d) -> None:
 def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
     table = model.shims[0]
     assert isinstance(table, RowTable)
-    indicators, kept = batch.features.indicators, 1 - is_train * model.attrs["dropout"]
-    if kept < 1:
-        indicators = indicators.keep(np.random.random(len(indicators.values)) < kept)
-    lengths = model.ops.xp.asarray(indicators.lengths, dtype="int32")
+    indicators, xp = batch.features.indicators, model.ops.xp
+    weights: Floats2d | int = 1
+    if is_train and (rate := model.attrs["dropout"]):
+        is_bias = indicators.values == 0
+        kept = is_bias | (np.random.random(len(is_bias)) >= rate)
+        indicators = indicators.keep(kept)
+        weights = xp.asarray(np.where(is_bias[kept, None], 1, 1 / (1 - rate)), dtype="float32")
+    lengths = xp.asarray(indicators.lengths, dtype="int32")
 
     def backprop(d_logits: Floats2d) -> None:
-        d_rows = model.ops.backprop_reduce_sum(d_logits / kept, lengths)
-        table.add_gradient(indicators.values, d_rows)
+        d_rows = model.ops.backprop_reduce_sum(d_logits, lengths)
+        table.add_gradient(indicators.values, d_rows * weights)
 
-    return model.ops.reduce_sum(table.read(indicators.values), lengths) / kept, backprop
+    rows = table.read(indicators.values)
+    return model.ops.reduce_sum(rows * weights if is_train else rows, lengths), backprop
