@@ -31,9 +31,9 @@ class Classes:
         every_link = {link for links in self.links for link in links}
         self.labels = tuple(sorted({link.label for link in every_link}))
         self.symmetric = frozenset(label for label, way in every_link if way == SYMMETRIC)
-        self.containing = {
-            link: [i for i, links in enumerate(self.links) if link in links] for link in every_link
-        }
+        self.distinct_links = sorted(every_link)
+        # (classes, distinct links)
+        self.holds = np.array([[k in links for k in self.distinct_links] for links in self.links])
 
     @classmethod
     def learn(
@@ -67,9 +67,9 @@ class Classes:
         label from `unjudged` are `EXCLUDED`.
         """
         target = np.zeros(len(self), np.float32)
-        for link, numbers in self.containing.items():
+        for link, holders in zip(self.distinct_links, self.holds.T, strict=True):
             if link.label in unjudged and link not in links:
-                target[numbers] = EXCLUDED
+                target[holders] = EXCLUDED
         parts = [links] if links in self._numbers else [frozenset([link]) for link in links]
         for part in parts:
             if part not in self._numbers:

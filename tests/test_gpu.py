@@ -7,8 +7,9 @@ from thinc.api import SGD, get_current_ops, require_cpu, set_current_ops
 from thinc.compat import has_cupy_gpu, has_torch_cuda_gpu
 
 from spacy_relvote.layers.weights import get_weights
+from spacy_relvote.presets import PRESETS
 
-from .samples import blank_with_vectors, examples_of, initialized, random_doc
+from .samples import blank_with_vectors, clauses, examples_of, initialized, random_doc
 from .systems import every_kind_of_voter
 
 pytestmark = pytest.mark.skipif(not (has_cupy_gpu and has_torch_cuda_gpu), reason="needs CUDA")
@@ -46,6 +47,16 @@ def test_updates_equal_those_on_the_cpu(optimizer):
     assert cpu_losses[-1] < cpu_losses[0]
     assert gpu_losses == pytest.approx(cpu_losses, rel=1e-3)
     np.testing.assert_allclose(on_gpu, on_cpu, atol=2e-3)
+
+
+def test_training_with_every_dropout_lowers_the_loss():
+    spacy.require_gpu()
+    nlp = blank_with_vectors()
+    settings = {name: PRESETS["efficiency"][name] for name in ("model", "features")}
+    pipe, examples = initialized(nlp, clauses(nlp.vocab), **settings)
+    sgd = spacy.registry.optimizers.get("spacy-relvote.AdamW.v1")()
+    losses = [nlp.update(examples, drop=0.5, sgd=sgd)[pipe.name] for _ in range(60)]
+    assert losses[-1] < losses[0] / 2
 
 
 def test_weights_are_on_the_gpu_and_come_back_as_numpy():

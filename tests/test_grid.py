@@ -87,7 +87,7 @@ def test_a_run_scores_as_spacy_train_and_evaluate_do(folder):
     paths = {f"paths.{name}": f"{folder / name}.spacy" for name in ("train", "dev")}
     train(folder / "config.cfg", folder / "model", overrides={**paths, "training.dropout": 0.2})
     expected = evaluate(spacy.load(folder / "model" / "model-best"), folder / "test.spacy")
-    del expected["voters"]
+    expected = {key: value for key, value in expected.items() if key.startswith("rel_")}
 
     grid = {"config": "config.cfg", "seeds": [0, 1]}
     outcome = run_grid(folder, grid, "--set=training.dropout=0.2", "--n-process=2")

@@ -95,6 +95,7 @@ def evaluate_command(
     entities: _Entities = Entities.gold,
     output: _Scores = None,
     voters: Annotated[str | None, Option(help="Let only these vote: NAME,NAME.")] = None,
+    threshold: Annotated[float | None, Option(help="Keep relations with this score.")] = None,
     gpu_id: _GpuId = -1,
 ) -> None:
     """Score a trained pipeline, per label and per voter."""
@@ -107,6 +108,7 @@ def evaluate_command(
             gold_entities=entities is Entities.gold,
             output=output,
             voters=_split(voters),
+            threshold=threshold,
             gpu_id=gpu_id,
         )
 

@@ -17,12 +17,15 @@ def report_scores(
     gold_entities: bool,
     output: Path | None,
     voters: list[str] | None,
+    threshold: float | None,
     gpu_id: int,
 ) -> None:
     prepare(data, output, gpu_id)
     nlp = load_pipeline(model)
     if voters is not None:
         get_voter(nlp).select_voters(voters)
+    if threshold is not None:
+        get_voter(nlp).set_threshold(threshold)
     scores = evaluate(nlp, data, gold_entities=gold_entities)
     print_table(
         ("Label", "P", "R", "F", "Gold"),
@@ -38,4 +41,9 @@ def report_scores(
             for name, each in [*scores["voters"].items(), ("(vote)", scores)]
         ],
     )
+    print_table(
+        ("Threshold", "P", "R", "Micro-F"),
+        [(each["threshold"], *percent(each, "prf")) for each in scores["thresholds"]],
+    )
+    print(f"Calibration error: {100 * scores['calibration_error']:.2f} points")
     write_json(output, scores)

@@ -71,9 +71,9 @@ def run_grids(
             f"{100 * score:.2f} at step {step}, {record['seconds']:.0f} s",
             flush=True,
         )
-    judges = {corpus: Judge(nlp.vocab, corpus) for corpus in corpora}
+    judge = Judge(nlp.vocab, corpora)
     for file, grid in grids.items():
-        _report(grid, plans[file], judges, output / f"{file.stem}.md")
+        _report(grid, plans[file], judge, corpora, output / f"{file.stem}.md")
 
 
 def _parse_assignment(assignment: str) -> tuple[str, Any]:
@@ -132,15 +132,14 @@ def _train(run: Run, corpora: list[Path], gpu_id: int) -> None:
     run.train(corpora, gpu_id)
 
 
-def _report(grid: Grid, plan: Plan, judges: Mapping[Path, Judge], path: Path) -> None:
+def _report(grid: Grid, plan: Plan, judge: Judge, corpora: list[Path], path: Path) -> None:
     """Rank the systems on dev, the first corpus, and give the tables of all in that order."""
-    results: dict[str, dict[str, Any]] = {}
-    text = ""
-    for corpus, judge in judges.items():
-        scores = {name: [judge.score(name, runs) for runs in seeds] for name, seeds in plan.items()}
-        if not results:
-            ranking = sorted(scores, key=lambda name: -fmean(s[grid.score] for s in scores[name]))
-        results[str(corpus)] = ranked = {name: scores[name] for name in ranking}
+    scores = {name: [judge.score(name, runs) for runs in seeds] for name, seeds in plan.items()}
+    ranking = sorted(scores, key=lambda name: -fmean(each[0][grid.score] for each in scores[name]))
+    results, text = {}, ""
+    for number, corpus in enumerate(corpora):
+        ranked = {name: [each[number] for each in scores[name]] for name in ranking}
+        results[str(corpus)] = ranked
         tables = [overall_table(ranked), *([label_table(ranked)] if grid.per_label else [])]
         text += "\n".join([f"## {corpus}\n", *tables, ""])
     print(text)

@@ -14,12 +14,12 @@ import safetensors.numpy
 from spacy.language import Language
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from spacy.util import fix_random_seed, minibatch, registry, resolve_dot_names
+from spacy.util import fix_random_seed, registry, resolve_dot_names
 from thinc.api import Config
 
 from ..errors import FORMAT_VERSION, check_version
 from ..formats.files import write_files
-from ..pipeline.corpus import get_voter, read_examples, run_encoders
+from ..pipeline.corpus import get_voter, predict_parsed, read_examples
 from ..ragged import Array
 
 _LOOP_SETTINGS = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
@@ -118,7 +118,6 @@ def _train_to_best(nlp: Language) -> list[tuple[float, int]]:
 
 
 def _predict(nlp: Language, corpus: Path) -> bytes:
-    pipe = get_voter(nlp)
     docs = (example.predicted for example in read_examples(nlp, path=corpus))
-    batches = [pipe.predict(each).probabilities for each in minibatch(run_encoders(nlp, docs), 256)]
+    batches = [each.probabilities for each in predict_parsed(nlp, docs)]
     return safetensors.numpy.save({"probabilities": np.concatenate(batches, axis=1)})

@@ -1,6 +1,7 @@
 """Scoring the vote of finished runs."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,11 @@ from spacy.training import Example
 from spacy.util import load_model_from_config
 from spacy.vocab import Vocab
 
+from ..calibration import Calibration
 from ..candidates import Candidates
 from ..errors import RelvoteError
 from ..labels import Classes
+from ..pipeline.confidence import fit_calibration
 from ..pipeline.corpus import get_voter, read_examples
 from ..pipeline.pipe import RelationVoter
 from ..pipeline.predictions import Predictions
@@ -19,34 +22,45 @@ from .runs import Run
 
 
 class Judge:
-    """Reads a corpus, and finds its candidates, once for all the runs that agree on them."""
+    """Reads each corpus, and finds its candidates, once for all the runs that agree on them."""
 
-    def __init__(self, vocab: Vocab, corpus: Path) -> None:
-        self._vocab, self._corpus = vocab, corpus
-        self._setups: dict[str, tuple[RelationVoter, list[Example], Candidates]] = {}
+    def __init__(self, vocab: Vocab, corpora: list[Path]) -> None:
+        """The first corpus is dev."""
+        self._vocab, self._corpora = vocab, corpora
+        self._setups: dict[str, tuple[RelationVoter, list[tuple[list[Example], Candidates]]]] = {}
 
-    def score(self, name: str, runs: list[Run]) -> dict[str, Any]:
-        """The scores of a committee made of all the runs' voters."""
+    def score(self, name: str, runs: list[Run]) -> list[dict[str, Any]]:
+        """For each corpus, the scores of a committee of all the runs' voters, calibrated on dev."""
         keys = {_setup_key(run) for run in runs}
         if len(keys) > 1:
-            raise RelvoteError(f"The runs of '{name}' differ in their candidates or classes.")
-        record = runs[0].record()
+            raise RelvoteError(f"The runs of '{name}' differ in their candidates, classes or vote.")
         if (key := keys.pop()) not in self._setups:
-            nlp = load_model_from_config(runs[0].config, vocab=self._vocab)
-            pipe, examples = get_voter(nlp), list(read_examples(nlp, path=self._corpus))
-            docs = [example.predicted for example in examples]
-            candidates, _ = pipe.finder(docs, record["annotations"], record["types"])
-            self._setups[key] = pipe, examples, candidates
-        pipe, examples, candidates = self._setups[key]
-
-        classes = Classes(record["classes"])
-        probabilities = np.concatenate([run.probabilities(self._corpus) for run in runs])
-        voters = [str(number) for number in range(len(probabilities))]
-        pipe.set_annotations(
-            candidates.docs, Predictions(candidates, classes, voters, probabilities)
-        )
+            self._setups[key] = self._set_up(runs[0])
+        pipe, parts = self._setups[key]
+        classes, label_map = Classes(runs[0].record()["classes"]), pipe.finder.label_map
         assert pipe.scorer is not None
-        return pipe.scorer(examples, symmetric=classes.symmetric, label_map=pipe.finder.label_map)
+
+        scores: list[dict[str, Any]] = []
+        for corpus, (examples, candidates) in zip(self._corpora, parts, strict=True):
+            probabilities = np.concatenate([run.probabilities(corpus) for run in runs])
+            voters = [str(number) for number in range(len(probabilities))]
+            raw = Predictions(
+                candidates, classes, voters, probabilities, Calibration(), pipe.threshold
+            )
+            if not scores:
+                calibration = fit_calibration([raw], examples, label_map)
+            pipe.set_annotations(candidates.docs, replace(raw, calibration=calibration))
+            scores.append(pipe.scorer(examples, symmetric=classes.symmetric, label_map=label_map))
+        return scores
+
+    def _set_up(self, run: Run) -> tuple[RelationVoter, list[tuple[list[Example], Candidates]]]:
+        nlp, record = load_model_from_config(run.config, vocab=self._vocab), run.record()
+        pipe, parts = get_voter(nlp), []
+        for corpus in self._corpora:
+            examples = list(read_examples(nlp, path=corpus))
+            docs = [example.predicted for example in examples]
+            parts.append((examples, pipe.finder(docs, record["annotations"], record["types"])[0]))
+        return pipe, parts
 
 
 def _setup_key(run: Run) -> str:
@@ -54,4 +68,4 @@ def _setup_key(run: Run) -> str:
     record, settings = run.record(), run.config["components"]["relation_voter"]
     learned = [record[name] for name in ("classes", "annotations", "types")]
     own = {name: value for name, value in settings.items() if name not in ("model", "features")}
-    return json.dumps([learned, own], sort_keys=True)
+    return json.dumps([learned, own, settings["model"].get("vote")], sort_keys=True)

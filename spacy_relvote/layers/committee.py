@@ -8,7 +8,7 @@ from typing import Any
 from thinc.api import Model
 from thinc.types import Floats2d, Floats3d
 
-from ..errors import RelvoteError, check_range
+from ..errors import RelvoteError, check_choice, check_range
 from ..features.schema import Schema
 from .batch import Batch
 from .network import WordRows
@@ -42,13 +42,18 @@ def build_voter(
 
 
 def build_committee(
-    voters: dict[str, Any], tok2vec: Model | None = None, label_smoothing: float = 0.0
+    voters: dict[str, Any],
+    tok2vec: Model | None = None,
+    label_smoothing: float = 0.0,
+    vote: str = "majority",
 ) -> Committee:
     """Named voters with separate weights and losses.
 
     The pipe runs `tok2vec` once for the voters that read it. `label_smoothing` is the share of
-    each training target that is spread over all classes.
+    each training target that is spread over all classes. The `vote` is by `majority`, or by the
+    `mean` of the probabilities.
     """
+    check_choice("vote", vote, ("majority", "mean"))
     check_range("label_smoothing", label_smoothing, 0, 1)
     if not voters:
         raise RelvoteError("A committee needs at least one voter in its 'voters' block.")
@@ -59,7 +64,7 @@ def build_committee(
         raise RelvoteError("No voter reads the committee's 'tok2vec'. Give one 'Encoded' words.")
     # spaCy finds and replaces listeners among the layers. The refs are the voters alone.
     layers = [*voters.values(), *([] if tok2vec is None else [tok2vec])]
-    attrs = {"label_smoothing": label_smoothing}
+    attrs = {"label_smoothing": label_smoothing, "vote": vote}
     return Model("committee", _forward, init=_init, layers=layers, refs={**voters}, attrs=attrs)
 
 

@@ -12,10 +12,12 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import resolve_dot_names
 
+from ..calibration import Calibration
 from ..errors import RelvoteError
 from ..features.token_features import reads_base_names
 from ..provenance import get_stamp, load_pipeline, pipeline_name
-from .corpus import get_voter
+from .confidence import fit_calibration
+from .corpus import get_voter, predict_parsed
 from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
 from .names import NAME_TAGGER, add_name_tagger
 
@@ -78,8 +80,16 @@ def _use_base(nlp: Language, *, base: str) -> None:
             )
 
 
+def _calibrate(nlp: Language) -> Calibration:
+    config = nlp.config.interpolate()
+    (dev,) = resolve_dot_names(config, [config["training"]["dev_corpus"]])
+    examples = list(dev(nlp))
+    batches = predict_parsed(nlp, (example.predicted for example in examples))
+    return fit_calibration(batches, examples, get_voter(nlp).finder.label_map)
+
+
 class _AttachBase:
-    """Builds the full pipeline once, and copies the trained weights into it at each checkpoint."""
+    """Builds the full pipeline once. At each checkpoint it gets the weights, calibrated on dev."""
 
     def __init__(self, base: str) -> None:
         self._base = base
@@ -92,6 +102,7 @@ class _AttachBase:
             if hasattr(component, "to_bytes"):
                 weights = component.to_bytes(exclude=["vocab"])
                 self._full.get_pipe(name).from_bytes(weights, exclude=["vocab"])  # type: ignore[attr-defined]
+        get_voter(self._full).set_calibration(_calibrate(nlp))
         # The base's components are saved too, so the credit for their data stays.
         self._full.meta = {**nlp.meta, "sources": self._full.meta.get("sources", [])}
         return self._full

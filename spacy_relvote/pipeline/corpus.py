@@ -18,6 +18,7 @@ from ..provenance import describe, fingerprint, get_stamp
 from ..relations import copy_without_relations, get_relations, is_annotated
 from .factories import FACTORY
 from .pipe import RelationVoter
+from .predictions import Predictions
 from .scorer import NOT_ANNOTATED
 
 # The key in a predicted Doc's user data that tells the batcher its number of candidate pairs.
@@ -43,13 +44,13 @@ def get_voter(nlp: Language) -> RelationVoter:
     raise RelvoteError(f"The pipeline has no {FACTORY}, only {nlp.component_names}.")
 
 
-def run_encoders(nlp: Language, docs: Iterable[Doc]) -> Iterator[Doc]:
-    """Run on parsed Docs only the components that the `relation_voter` listens to."""
-    voter = get_voter(nlp).name
+def predict_parsed(nlp: Language, docs: Iterable[Doc]) -> list[Predictions]:
+    """Run on parsed Docs the `relation_voter`, after only the components that it listens to."""
+    voter = get_voter(nlp)
     for _, component in nlp.pipeline:
-        if voter in getattr(component, "listening_components", ()):
+        if voter.name in getattr(component, "listening_components", ()):
             docs = component.pipe(docs)  # type: ignore[attr-defined]
-    return iter(docs)
+    return [voter.predict(batch) for batch in minibatch(docs, 256)]
 
 
 def read_examples(nlp: Language, *, path: Path, limit: int = 0) -> Iterator[Example]:

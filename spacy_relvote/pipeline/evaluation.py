@@ -8,16 +8,14 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 from tqdm import tqdm
 
 from .base import check_parsed_by
-from .corpus import get_voter, read_examples, run_encoders
+from .confidence import report_confidence
+from .corpus import get_voter, predict_parsed, read_examples
 from .pipe import RelationVoter
 from .predictions import Predictions
 from .scorer import Matches, count_matches
-
-_BATCH_SIZE = 256
 
 
 @dataclass(frozen=True)
@@ -43,10 +41,14 @@ class CorpusPredictions:
 
 
 def evaluate(nlp: Language, path: Path, *, gold_entities: bool = True) -> dict[str, Any]:
-    """The committee's scores, with each voter's under `voters`."""
+    """The committee's scores and their calibration, with each voter's scores under `voters`."""
     run = predict_corpus(nlp, path, gold_entities=gold_entities)
     voters = run.pipe.voters
-    return {**run.score(voters), "voters": {name: run.score([name]) for name in voters}}
+    return {
+        **run.score(voters),
+        **report_confidence(run.batches, run.examples, run.pipe.finder.label_map),
+        "voters": {name: run.score([name]) for name in voters},
+    }
 
 
 def predict_corpus(nlp: Language, path: Path, *, gold_entities: bool = True) -> CorpusPredictions:
@@ -68,10 +70,7 @@ def predict_corpus(nlp: Language, path: Path, *, gold_entities: bool = True) -> 
     docs = [example.predicted for example in examples]
     pipe.finder.require_known_type(docs, schema.types)
 
-    stream = _progress(docs, "Scoring")
-    stream = run_encoders(nlp, stream) if gold_entities else stream
-    batches = [pipe.predict(batch) for batch in minibatch(stream, _BATCH_SIZE)]
-    return CorpusPredictions(pipe, examples, batches)
+    return CorpusPredictions(pipe, examples, predict_parsed(nlp, _progress(docs, "Scoring")))
 
 
 def _progress(items: list[Any], title: str) -> Iterable[Any]:

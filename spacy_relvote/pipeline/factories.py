@@ -34,6 +34,7 @@ _ENTITY_COLUMNS: list[Any] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
         "spans_key": None,
         "label_map": {},
         "voters": None,
+        "threshold": None,
         "batch_tokens": 4096,
         "attribute": "relations",
         "scorer": {"@scorers": "spacy-relvote.Scorer.v1"},
@@ -55,6 +56,7 @@ def make_relation_voter(
     spans_key: str | None,
     label_map: dict[str, str | None],
     voters: list[str] | None,
+    threshold: float | dict[str, float] | None,
     batch_tokens: int,
     attribute: str,
     scorer: Callable | None,
@@ -74,6 +76,7 @@ def make_relation_voter(
         finder=CandidateFinder(candidates, spans_key, label_map),
         extractor=features,
         voters=voters,
+        threshold=threshold,
         batch_tokens=batch_tokens,
         scorer=scorer,
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from spacy.tokens import Doc, Span
 
 from ..labels import BACKWARD, FORWARD, SYMMETRIC, Link
-from ..relations import get_relations, get_unjudged
+from ..relations import Relation, get_relations, get_unjudged
 
 # Start and end character, and entity type.
 SpanKey = tuple[int, int, str]
@@ -18,6 +18,15 @@ LabelMap = Mapping[str, str | None]
 
 def span_key(span: Span, label_map: LabelMap) -> SpanKey:
     return span.start_char, span.end_char, label_map.get(span.label_) or span.label_
+
+
+def link_of(
+    relation: Relation, label_map: LabelMap, symmetric: Collection[str]
+) -> tuple[PairKey, Link]:
+    head, tail = span_key(relation.head, label_map), span_key(relation.tail, label_map)
+    direction = FORWARD if head <= tail else BACKWARD
+    link = Link(relation.label, SYMMETRIC if relation.label in symmetric else direction)
+    return _pair_key(head, tail), link
 
 
 @dataclass(frozen=True)
@@ -32,10 +41,8 @@ class Annotation:
     def read(cls, doc: Doc, label_map: LabelMap, symmetric: Collection[str]) -> "Annotation":
         links = defaultdict(set)
         for relation in get_relations(doc):
-            head, tail = span_key(relation.head, label_map), span_key(relation.tail, label_map)
-            direction = FORWARD if head <= tail else BACKWARD
-            link = Link(relation.label, SYMMETRIC if relation.label in symmetric else direction)
-            links[_pair_key(head, tail)].add(link)
+            pair, link = link_of(relation, label_map, symmetric)
+            links[pair].add(link)
         unjudged = get_unjudged(doc)
         pairs = (_pair_key(*(span_key(s, label_map) for s in pair)) for pair in unjudged.pairs)
         return cls(
@@ -50,6 +57,12 @@ class Annotation:
         if first <= second:
             return links
         return frozenset(Link(label, -direction) for label, direction in links)
+
+    def judge(self, pair: PairKey, link: Link) -> bool | None:
+        """Whether a predicted link is right, or None where nobody checked."""
+        if link in self.links.get(pair, ()):
+            return True
+        return None if pair in self.unjudged_pairs or link.label in self.unjudged_labels else False
 
     def is_unjudged(self, first: SpanKey, second: SpanKey) -> bool:
         return _pair_key(first, second) in self.unjudged_pairs

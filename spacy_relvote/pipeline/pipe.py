@@ -1,7 +1,7 @@
 """The `relation_voter` component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate, to_numpy
 
 from ..arguments import has_arguments
+from ..calibration import Calibration
 from ..candidates import Candidates
 from ..errors import RelvoteError, check_range
 from ..features.extractor import Extractor
@@ -34,7 +35,7 @@ from .gold import Annotation
 from .heap import HeapTrimmer
 from .initialization import learn
 from .lessons import Lesson, LessonCache, check_example, cross_entropy, make_lessons
-from .predictions import Predictions
+from .predictions import DEFAULT_THRESHOLD, Predictions, Threshold
 from .storage import Learned
 
 
@@ -50,6 +51,7 @@ class RelationVoter(TrainablePipe):
         finder: CandidateFinder,
         extractor: Extractor,
         voters: Sequence[str] | None,
+        threshold: Threshold,
         batch_tokens: int,
         scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
@@ -64,6 +66,7 @@ class RelationVoter(TrainablePipe):
         self._lessons = LessonCache()
         self._heap = HeapTrimmer()
         self._reported_types: set[str] = set()
+        self.set_threshold(threshold)
 
     @property
     def learned(self) -> Learned:
@@ -93,6 +96,23 @@ class RelationVoter(TrainablePipe):
             )
         self.voters = tuple(dict.fromkeys(names))
 
+    def set_threshold(self, threshold: Threshold) -> None:
+        """The least score of a relation, for all labels or by label. None is the model's rule."""
+        by_label = threshold if isinstance(threshold, Mapping) else {}
+        for value in by_label.values() if isinstance(threshold, Mapping) else [threshold or 0]:
+            if not 0 <= value <= 1:
+                raise RelvoteError(f"The setting 'threshold' has {value}. It must be from 0 to 1.")
+        if self._learned and (unknown := set(by_label) - set(self.labels)):
+            raise RelvoteError(
+                f"The setting 'threshold' lists {', '.join(sorted(unknown))}, but the pipe's "
+                f"labels are {', '.join(self.labels)}."
+            )
+        by_mean = threshold is None and self.model.attrs["vote"] == "mean"
+        self.threshold = DEFAULT_THRESHOLD if by_mean else threshold
+
+    def set_calibration(self, calibration: Calibration) -> None:
+        self._learned = replace(self.learned, calibration=calibration)
+
     def predict(self, docs: Iterable[Doc]) -> Predictions:
         """Each voter's probabilities for the candidate pairs of the Docs."""
         classes, schema = self.learned.classes, self.learned.schema
@@ -107,7 +127,8 @@ class RelationVoter(TrainablePipe):
                 logits = self.model.predict((batch, self.voters))
                 probabilities[:, start + pairs] = to_numpy(self.model.ops.softmax(logits))
             start += len(features)
-        return Predictions(candidates, classes, self.voters, probabilities)
+        rule = self.learned.calibration, self.threshold
+        return Predictions(candidates, classes, self.voters, probabilities, *rule)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
         for doc, relations in zip(docs, scores.relations(), strict=True):
@@ -254,6 +275,7 @@ class RelationVoter(TrainablePipe):
             self.vocab.strings.add(text)
         self._learned = learned
         self._lessons = LessonCache()
+        self.set_threshold(self.threshold)
 
     def _dump(self) -> dict[str, bytes]:
         files = storage.dump(self._learned, get_weights(self.model))

@@ -87,8 +87,7 @@ def _match(gold: Annotation, found: Annotation) -> Matches:
         for link in expected | predicted:
             if link not in predicted:
                 per_label[link.label].fn += 1
-            elif link in expected:
-                per_label[link.label].tp += 1
-            elif not gold.is_unjudged(*pair) and link.label not in gold.unjudged_labels:
-                per_label[link.label].fp += 1
+            elif (is_right := gold.judge(pair, link)) is not None:
+                per_label[link.label].tp += is_right
+                per_label[link.label].fp += not is_right
     return dict(per_label)

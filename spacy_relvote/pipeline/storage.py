@@ -1,7 +1,7 @@
 """The stored form of a trained pipe: one JSON document and one safetensors file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import safetensors.numpy
 import srsly
 from safetensors import SafetensorError
 
+from ..calibration import Calibration
 from ..errors import FORMAT_VERSION, RelvoteError, check_version
 from ..features.schema import Schema
 from ..labels import Classes
@@ -25,6 +26,7 @@ class Learned:
 
     classes: Classes
     schema: Schema
+    calibration: Calibration = field(default_factory=Calibration)
 
 
 def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]:
@@ -32,7 +34,7 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
     cfg: dict[str, Any] = {"format_version": FORMAT_VERSION}
     arrays = {f"voters.{name}": value for name, value in weights.items()}
     if learned is not None:
-        cfg.update(classes=learned.classes.to_data(), schema={})
+        cfg.update(classes=learned.classes.to_data(), calibration=[*learned.calibration], schema={})
         for name, value in _flatten(vars(learned.schema)).items():
             if isinstance(value, np.ndarray):
                 arrays[f"schema.{name}"] = value
@@ -53,7 +55,8 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         if "classes" not in cfg:
             return None, {}
         schema = Schema(**_nest(cfg["schema"] | _section(arrays, "schema.")))
-        return Learned(Classes(cfg["classes"]), schema), _section(arrays, "voters.")
+        calibration = Calibration(*cfg.get("calibration", ()))
+        return Learned(Classes(cfg["classes"]), schema, calibration), _section(arrays, "voters.")
     except RelvoteError:
         raise
     except (KeyError, TypeError, ValueError, SafetensorError) as error:

@@ -46,6 +46,8 @@ def override(config: Config, settings: Mapping[str, Any]) -> Config:
                 raise RelvoteError(
                     f"Cannot set '{name}': the config has no block '{section}' there."
                 )
+        if sections in (["nlp"], ["training"], ["initialize"]) and key not in block:
+            raise RelvoteError(f"Cannot set '{name}': the config has no such setting.")
         block[key] = deepcopy(value)
     return load_model_from_config(config, auto_fill=True).config
 

@@ -36,7 +36,9 @@ def _recipe(
     **rates: float,
 ) -> dict[str, Any]:
     return {
-        "model": layer("Committee", voters=voters, tok2vec=tok2vec, label_smoothing=0.05),
+        "model": layer(
+            "Committee", voters=voters, tok2vec=tok2vec, label_smoothing=0.05, vote="mean"
+        ),
         "features": misc("Features", templates=_TEMPLATES, token_features=_TOKEN_FEATURES),
         "training.max_epochs": 0,
         "training.batcher.size": batch,
