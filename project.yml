@@ -10,6 +10,9 @@ vars:
   config: "configs/paper.cfg"
   gpu: -1
   epochs: 20
+  # For the tables: how many runs train at a time, and the folder of WordNet's database.
+  processes: 2
+  wordnet: "/usr/share/wordnet"
   semeval_url: "https://raw.githubusercontent.com/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus"
   semeval_md5: &semeval_md5 "5ff00cd5dc3b26719c2a89c59b8b0228"
   conll04_url: "https://raw.githubusercontent.com/Coopercoppers/PFN/6173b3e6b048d1307766ee5d2f8178b30d6675b2/data/CONLL04"
@@ -55,6 +58,12 @@ workflows:
   all: ["convert", "train", "evaluate"]
   conll04: ["convert-conll04", "train-conll04", "evaluate-conll04"]
   ace05: ["convert-ace05", "train-ace05", "evaluate-ace05"]
+  table1: ["convert-conll04", "grid-table1"]
+  table2: ["convert-conll04", "grid-table2"]
+  table3: ["convert-conll04", "grid-table3"]
+  table4: ["convert-ace05", "grid-table4"]
+  table5: ["convert-with-names", "grid-table5"]
+  table6: ["convert-conll04", "grid-table6"]
 
 commands:
   - name: "convert"
@@ -71,15 +80,14 @@ commands:
     deps: ["assets/SemEval2010_task8_all_data.zip"]
     outputs: ["corpus/semeval/train.spacy", "corpus/semeval/dev.spacy", "corpus/semeval/test.spacy"]
 
-  # An epoch is 144 steps. spaCy counts from 0, so at 144 it would never evaluate the last one.
   - name: "train"
-    help: "Train on SemEval, evaluating once an epoch"
+    help: "Train on SemEval"
     script:
       - >-
         python -m spacy train '${vars.config}' --output training/semeval
         --paths.train corpus/semeval/train.spacy --paths.dev corpus/semeval/dev.spacy
         --paths.base '${vars.base}' --gpu-id ${vars.gpu}
-        --training.max_epochs ${vars.epochs} --training.eval_frequency 143
+        --training.max_epochs ${vars.epochs}
     deps: ["${vars.config}", "corpus/semeval/train.spacy", "corpus/semeval/dev.spacy"]
     outputs: ["training/semeval/model-best"]
 
@@ -182,3 +190,79 @@ commands:
       - "corpus/ace05/cts.spacy"
       - "corpus/ace05/wl.spacy"
     outputs: ["metrics/ace05-bc.json", "metrics/ace05-cts.json", "metrics/ace05-wl.json"]
+
+  - name: "convert-with-names"
+    help: "Parse SemEval as `convert` does, and store the base's name tags"
+    script:
+      - >-
+        python -m spacy relvote convert assets/SemEval2010_task8_all_data.zip
+        corpus/semeval-names/train.spacy --dev corpus/semeval-names/dev.spacy --names
+        --member TRAIN_FILE.TXT --checksum ${vars.semeval_md5} --base '${vars.base}'
+      - >-
+        python -m spacy relvote convert assets/SemEval2010_task8_all_data.zip
+        corpus/semeval-names/test.spacy --names
+        --member TEST_FILE_FULL.TXT --checksum ${vars.semeval_md5} --base '${vars.base}'
+    deps: ["assets/SemEval2010_task8_all_data.zip"]
+    outputs: ["corpus/semeval-names"]
+
+  # A grid skips the runs that its output folder holds, so these list no deps or outputs.
+  - name: "grid-table1"
+    help: "The 24 recurrent networks, on CoNLL04"
+    script:
+      - >-
+        python -m spacy relvote grid configs/tables/table1.yml --output metrics/tables/conll04
+        --train corpus/conll04/train.spacy --dev corpus/conll04/dev.spacy
+        --test corpus/conll04/test.spacy
+        --base '${vars.base}' --set training.max_epochs=${vars.epochs}
+        --n-process ${vars.processes} --gpu-id ${vars.gpu}
+
+  - name: "grid-table2"
+    help: "Ensembles, stacks and votes, on CoNLL04"
+    script:
+      - >-
+        python -m spacy relvote grid configs/tables/table2.yml --output metrics/tables/conll04
+        --train corpus/conll04/train.spacy --dev corpus/conll04/dev.spacy
+        --test corpus/conll04/test.spacy
+        --base '${vars.base}' --set training.max_epochs=${vars.epochs}
+        --n-process ${vars.processes} --gpu-id ${vars.gpu}
+
+  - name: "grid-table3"
+    help: "Hybrids and hybrid voting, on CoNLL04"
+    script:
+      - >-
+        python -m spacy relvote grid configs/tables/table3.yml --output metrics/tables/conll04
+        --train corpus/conll04/train.spacy --dev corpus/conll04/dev.spacy
+        --test corpus/conll04/test.spacy
+        --base '${vars.base}' --set training.max_epochs=${vars.epochs}
+        --n-process ${vars.processes} --gpu-id ${vars.gpu}
+
+  - name: "grid-table4"
+    help: "The main systems on each test domain, on ACE 2005"
+    script:
+      - >-
+        python -m spacy relvote grid configs/tables/table4.yml --output metrics/tables/ace05
+        --train corpus/ace05/train.spacy --dev corpus/ace05/dev.spacy
+        --test corpus/ace05/bc.spacy --test corpus/ace05/cts.spacy --test corpus/ace05/wl.spacy
+        --base '${vars.base}' --set training.max_epochs=${vars.epochs}
+        --n-process ${vars.processes} --gpu-id ${vars.gpu}
+
+  - name: "grid-table5"
+    help: "The main systems, on SemEval"
+    script:
+      - >-
+        python -m spacy relvote grid configs/tables/table5.yml --output metrics/tables/semeval
+        --train corpus/semeval-names/train.spacy --dev corpus/semeval-names/dev.spacy
+        --test corpus/semeval-names/test.spacy
+        --set 'features.token_features.wordnet.path=${vars.wordnet}'
+        --base '${vars.base}' --set training.max_epochs=${vars.epochs}
+        --n-process ${vars.processes} --gpu-id ${vars.gpu}
+
+  - name: "grid-table6"
+    help: "The CNN and the GRU by label, on CoNLL04"
+    script:
+      - >-
+        python -m spacy relvote grid configs/tables/table6.yml --output metrics/tables/conll04
+        --train corpus/conll04/train.spacy --dev corpus/conll04/dev.spacy
+        --test corpus/conll04/test.spacy
+        --base '${vars.base}' --set training.max_epochs=${vars.epochs}
+        --n-process ${vars.processes} --gpu-id ${vars.gpu}

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from .samples import blank_with_vectors, clauses, fit, initialized
+from .samples import WORDS, blank_with_vectors, clauses, fit, initialized
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,3 +29,20 @@ def corpora():
     if "RELVOTE_CORPORA" not in os.environ:
         pytest.skip("RELVOTE_CORPORA does not name a folder of real corpora")
     return Path(os.environ["RELVOTE_CORPORA"]) / "corpora"
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    """The folder of a one-layer BERT with random weights."""
+    pytest.importorskip("spacy_transformers")
+    import transformers
+
+    folder = tmp_path_factory.mktemp("bert")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(word.lower() for word in WORDS)]
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+    transformers.set_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    vocab = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocab, model_max_length=512).save_pretrained(folder)
+    return folder

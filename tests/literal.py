@@ -1,7 +1,7 @@
 """The paper's formulas as written: every pair gets its own full input matrix.
 
 It runs a trained pipe's weights through torch's own convolution and GRU. It is the oracle for
-outputs and gradients, and the baseline of `benchmarks/speed.py`.
+outputs and gradients, and the baseline of `benchmarks`.
 """
 
 from collections import Counter

@@ -19,7 +19,7 @@ from thinc.api import Config
 
 from ..errors import FORMAT_VERSION, check_version
 from ..formats.files import write_files
-from ..pipeline.corpus import get_voter, predict_parsed, read_examples
+from ..pipeline.corpus import corpus_files, get_voter, predict_parsed, read_examples
 from ..ragged import Array
 
 _LOOP_SETTINGS = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
@@ -80,8 +80,7 @@ class Run:
 
 
 def checksum(corpus: Path) -> str:
-    files = sorted(corpus.rglob("*.spacy")) if corpus.is_dir() else [corpus]
-    return _checksum(tuple((file, file.stat().st_mtime_ns) for file in files))
+    return _checksum(tuple((file, file.stat().st_mtime_ns) for file in corpus_files(corpus)))
 
 
 @cache
@@ -96,12 +95,11 @@ def _train_to_best(nlp: Language) -> list[tuple[float, int]]:
     fix_random_seed(config["training"]["seed"])
     settings: Mapping[str, Any] = registry.resolve(config["training"])
     train, dev = resolve_dot_names(config, [settings["train_corpus"], settings["dev_corpus"]])
-    dev_examples = list(dev(nlp))
     steps = loop.train_while_improving(
         nlp,
         settings["optimizer"],
         loop.create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"]),
-        loop.create_evaluation_callback(nlp, lambda _: dev_examples, settings["score_weights"]),
+        loop.create_evaluation_callback(nlp, dev, settings["score_weights"]),
         exclude=settings["frozen_components"],
         annotating_components=settings["annotating_components"],
         before_update=settings["before_update"],

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.language import Language
@@ -24,6 +25,10 @@ from .scorer import NOT_ANNOTATED
 # The key in a predicted Doc's user data that tells the batcher its number of candidate pairs.
 N_PAIRS = "relvote_pairs"
 
+# `spacy train` makes several readers and calls each several times, which would cost as much as
+# training a small committee. A pipeline keeps each corpus as its files were when last read.
+_KEPT: WeakKeyDictionary[Language, dict[Path, tuple[object, list[Example]]]] = WeakKeyDictionary()
+
 
 def build_corpus(path: Path | None, limit: int = 0) -> Callable[[Language], Iterator[Example]]:
     """Read a `.spacy` file or a folder of them; `limit` is a number of Docs, or 0 for all.
@@ -33,7 +38,7 @@ def build_corpus(path: Path | None, limit: int = 0) -> Callable[[Language], Iter
     if path is None:
         raise RelvoteError("A corpus has no path. Pass both --paths.train and --paths.dev.")
     check_range("limit", limit, 0)
-    return partial(read_examples, path=Path(path), limit=limit)
+    return partial(_read_once, path=Path(path), limit=limit)
 
 
 def get_voter(nlp: Language) -> RelationVoter:
@@ -64,9 +69,13 @@ def read_examples(nlp: Language, *, path: Path, limit: int = 0) -> Iterator[Exam
             yield Example(doc, reference)
 
 
+def corpus_files(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
+
+
 def read_docs(vocab: Vocab, path: Path) -> Iterator[tuple[str, Doc]]:
     """Each Doc of a file or folder, after the words that name it in a message."""
-    for file in sorted(path.rglob("*.spacy")) if path.is_dir() else [path]:
+    for file in corpus_files(path):
         try:
             doc_bin = DocBin().from_disk(file)
         except OSError as error:
@@ -77,6 +86,14 @@ def read_docs(vocab: Vocab, path: Path) -> Iterator[tuple[str, Doc]]:
             ) from error
         for number, doc in enumerate(doc_bin.get_docs(vocab), start=1):
             yield f"Document {number} of {file}", doc
+
+
+def _read_once(nlp: Language, *, path: Path, limit: int) -> Iterator[Example]:
+    files = [(file, file.stat().st_mtime_ns) for file in corpus_files(path) if file.exists()]
+    state, kept = (files, limit, get_voter(nlp).finder), _KEPT.setdefault(nlp, {})
+    if path not in kept or kept[path][0] != state:
+        kept[path] = state, list(read_examples(nlp, path=path, limit=limit))
+    return iter(kept[path][1])
 
 
 def _read_gold(vocab: Vocab, path: Path, limit: int) -> Iterator[Doc]:

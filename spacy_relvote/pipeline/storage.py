@@ -1,12 +1,12 @@
 """The stored form of a trained pipe: one JSON document and one safetensors file."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
-import srsly
 from safetensors import SafetensorError
 
 from ..calibration import Calibration
@@ -41,7 +41,7 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
             else:
                 cfg["schema"][name] = value
     return {
-        CFG_FILE: srsly.json_dumps(cfg, indent=2).encode(),
+        CFG_FILE: json.dumps(cfg, indent=2).encode(),
         WEIGHTS_FILE: safetensors.numpy.save(arrays),
     }
 
@@ -49,7 +49,7 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
 def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[str, Array]]:
     """The reverse of `dump`. `source` names the pipe in errors."""
     try:
-        cfg = srsly.json_loads(files[CFG_FILE])
+        cfg = json.loads(files[CFG_FILE])
         check_version(cfg["format_version"], source)
         arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
         if "classes" not in cfg:
