@@ -3,23 +3,22 @@
 import numpy as np
 import pytest
 import spacy
-from thinc.api import SGD, get_current_ops, require_cpu, set_current_ops
-from thinc.compat import has_cupy_gpu, has_torch_cuda_gpu
+from thinc.api import SGD, require_cpu
 
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.presets import PRESETS
 
+from .devices import needs_cuda, on_device
 from .samples import blank_with_vectors, clauses, examples_of, initialized, random_doc
 from .systems import every_kind_of_voter
 
-pytestmark = pytest.mark.skipif(not (has_cupy_gpu and has_torch_cuda_gpu), reason="needs CUDA")
+pytestmark = needs_cuda
 
 
 @pytest.fixture(autouse=True)
 def restore_device():
-    ops = get_current_ops()
-    yield
-    set_current_ops(ops)
+    with on_device("cpu"):
+        yield
 
 
 def build(device):

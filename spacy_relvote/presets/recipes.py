@@ -57,7 +57,8 @@ _EFFICIENCY = _recipe(
         "cnn": _voter(_network("CNN", input="path", window_widths=[1, 3], n_filters=48)),
         "gru": _voter(_network("GRU", margin=3, hidden_width=64)),
     },
-    epochs=28.0,
+    epochs=24.0,
+    row_rate=3e-3,
 )
 
 _ENCODER = {
@@ -83,6 +84,7 @@ _TRANSFORMER = _recipe(
     batch=32,
     tok2vec=_ENCODER,
     learn_rate=1e-3,
+    row_rate=3e-3,
     other_rate=4e-5,
 )
 

@@ -1,0 +1,51 @@
+"""Each preset through `spacy train`, and its pipeline loaded again, on each device."""
+
+import numpy as np
+import pytest
+import spacy
+from spacy.cli.train import train
+from spacy.tokens import DocBin
+
+from spacy_relvote.presets import make_config, override
+
+from .devices import needs_cuda, on_device
+from .samples import blank_with_vectors, clauses, examples_of, triples
+
+DEVICES = [
+    ("cpu", "cpu"),
+    pytest.param("cpu", "gpu", marks=needs_cuda),
+    pytest.param("gpu", "cpu", marks=needs_cuda),
+]
+
+
+def predict(path, device):
+    with on_device(device):
+        nlp = spacy.load(path)
+        docs = [example.predicted for example in examples_of(clauses(nlp.vocab))]
+        probabilities = nlp.get_pipe("relation_voter").predict(docs).probabilities
+        return probabilities, [triples(doc) for doc in nlp.pipe(docs)]
+
+
+@pytest.mark.parametrize(("trains", "loads"), DEVICES)
+@pytest.mark.parametrize("preset", ["efficiency", "transformer", "paper"])
+def test_a_preset_trains_on_one_device_and_runs_on_another(
+    preset, trains, loads, tmp_path, request
+):
+    base = blank_with_vectors()
+    base.to_disk(tmp_path / "base")
+    DocBin(store_user_data=True, docs=clauses(base.vocab)).to_disk(tmp_path / "data.spacy")
+    settings = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "data.spacy"))
+    settings |= {"training.max_steps": 60, "training.eval_frequency": 60, "training.dropout": 0.1}
+    if preset == "transformer":
+        settings["model.tok2vec.name"] = str(request.getfixturevalue("bert"))
+        settings["training.optimizer.learn_rate"] = 0.01
+    config = override(make_config(preset, base=str(tmp_path / "base"), lang="en"), settings)
+    config.to_disk(tmp_path / "config.cfg", interpolate=False)
+    with on_device(trains):
+        train(tmp_path / "config.cfg", tmp_path / "out", use_gpu=0 if trains == "gpu" else -1)
+
+    at_home, relations = predict(tmp_path / "out" / "model-best", trains)
+    assert relations == [triples(doc) for doc in clauses(base.vocab)]
+    abroad, same_relations = predict(tmp_path / "out" / "model-best", loads)
+    assert same_relations == relations
+    np.testing.assert_allclose(abroad, at_home, atol=1e-4)
