@@ -2,6 +2,7 @@ title: "spacy-relvote"
 description: >
   Trains and scores the `paper` preset on SemEval-2010 Task 8 (workflow `all`), on CoNLL04
   (workflow `conll04`) and on your licensed copy of ACE 2005 (workflow `ace05`, with `vars.ace`).
+  The workflows `table1` to `table6` regenerate the paper's tables.
   First run `python -m spacy project assets`, or put the files listed below in `assets/`
   yourself, and install the base pipeline.
 

@@ -53,7 +53,17 @@ def check_fit_and_oracle(nlp, model):
 
 def test_the_grids_hold_the_papers_systems():
     assert [len(list(grid.rows())) for grid in GRIDS] == [24, 16, 25]
-    assert len(list(Grid.read(TABLES / "table5.yml").rows())) == 12
+
+
+@pytest.mark.parametrize(("number", "n_rows"), [(4, 13), (5, 12), (6, 2)])
+def test_the_other_tables_use_those_networks(template, number, n_rows):
+    def networks(rows):
+        members = {repr(settings): settings for row in rows for settings in row.members}
+        return [model_of(override(template, settings)) for settings in members.values()]
+
+    rows = list(Grid.read(TABLES / f"table{number}.yml").rows())
+    assert len(rows) == n_rows
+    assert networks(rows) == networks(ROWS[row.name] for row in rows)
 
 
 @pytest.mark.parametrize("name", ROWS)

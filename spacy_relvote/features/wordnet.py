@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.symbols import ADJ, NOUN, PROPN, VERB
 
 from ..candidates import Candidates
@@ -62,7 +62,7 @@ def _load(path: Path) -> dict[str, Array]:
         return numbers[synset]
 
     entries = [
-        (hash_string(form), ord(part), number(senses[0]))
+        (get_string_id(form), ord(part), number(senses[0]))
         for part in _FILES
         for form in sorted(set(_forms(reader, path, part)))
         if "_" not in form and (senses := reader.synsets(form, part))

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ..errors import RelvoteError, check_choice, check_range
 from ..networks.classifier import POOLINGS
 from ..networks.cnn import CNN
-from ..networks.encoder import Encoder, Stack
+from ..networks.encoder import Stack
 from ..networks.recurrent import DIRECTIONS, FF, GRU, Recurrent
 from .network import Design, Network, make_network
 from .views import INPUTS, View
@@ -73,7 +74,7 @@ def build_stack(lower: Network, upper: Network) -> Network:
     )
 
 
-def _recurrent(cell: type[Recurrent], direction: str, hidden_width: int) -> partial[Encoder]:
+def _recurrent(cell: type[Recurrent], direction: str, hidden_width: int) -> partial[Any]:
     check_choice("direction", direction, DIRECTIONS)
     check_range("hidden_width", hidden_width, 1)
     return partial(cell, hidden_width=hidden_width, direction=direction)
@@ -86,7 +87,7 @@ def _view(input: str, margin: int | None, columns: list[str] | None) -> View:
 
 
 def _build(
-    encoder: partial[Encoder], view: View, pooling: list[str], table_width: int, max_norm: float
+    encoder: partial[Any], view: View, pooling: list[str], table_width: int, max_norm: float
 ) -> Network:
     for name in pooling or [""]:
         check_choice("pooling", name, POOLINGS)

@@ -28,14 +28,15 @@ class Encoding:
         self.values = self._ops.alloc2f(int(lengths.sum()), width)
         # In training, a listener takes the whole batch, and takes one gradient for it.
         whole = is_train and is_listener(tok2vec)
-        self._groups = [np.arange(len(docs))] if whole else [*_group(needed, lengths)]
+        self._groups = [[*range(len(docs))]] if whole else [*_group(needed, lengths)]
         self._backprops = []
+        checked = set(needed.tolist())
         for group in self._groups:
             outputs, backprop = tok2vec([docs[number] for number in group], is_train)
             self._backprops.append(backprop if is_train else None)
             for number, output in zip(group, outputs, strict=True):
                 # A listener answers with zeros where its component has not run.
-                if number in needed and (output.shape[1] != width or not output.any()):
+                if number in checked and (output.shape[1] != width or not output.any()):
                     raise RelvoteError(
                         "relation_voter listens to a 'tok2vec' or 'transformer' component that "
                         f"has not run on the Doc starting {docs[number][:8].text!r}. Put that "
@@ -58,11 +59,11 @@ def is_listener(tok2vec: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
 
 
-def _group(numbers: Array, lengths: Array) -> Iterator[Array]:
+def _group(numbers: Array, lengths: Array) -> Iterator[list[int]]:
     order = numbers[np.argsort(-lengths[numbers], kind="stable")]
     while len(order):
         longest = lengths[order[0]]
         alike = np.count_nonzero(lengths[order] >= 0.75 * longest)
         size = min(max(alike, _MIN_GROUP_TOKENS // longest), _MAX_GROUP_TOKENS // longest) or 1
-        yield order[:size]
+        yield order[:size].tolist()
         order = order[size:]

@@ -104,9 +104,11 @@ class AdamW(TensorOptimizer):
             done = (n + 1) / (self.total_steps + 2)
             rate *= max(0.0, min(done / self.warmup, (1 - done) / (1 - self.warmup)))
         count = torch.full((), float(n), device=values.device)
-        tensors = ([each] for each in (values, gradient.contiguous(), *means))
         adamw(
-            *tensors,
+            [values],
+            [gradient.contiguous()],
+            [means[0]],
+            [means[1]],
             [],
             [count],
             fused=True,
