@@ -37,7 +37,7 @@ def test_the_workflow_trains_on_news_and_scores_each_test_domain(tmp_path):
     config["components"]["relation_voter"]["model"] = committee(cnn=voter(cnn(), log_linear=True))
     config["training"]["eval_frequency"] = 47
     config.to_disk(tmp_path / "small.cfg", interpolate=False)
-    settings = {"ace": ace, "base": BASE, "config": "small.cfg", "epochs": 3}
+    settings = {"ace": ace, "base": BASE, "config": "small.cfg", "epochs": 3, "processes": 1}
     (tmp_path / "assets").mkdir()
     for half, part in enumerate(["dev", "test"]):
         ids = f"C.{half}\n".encode()
@@ -45,8 +45,11 @@ def test_the_workflow_trains_on_news_and_scores_each_test_domain(tmp_path):
         settings[f"ace_{part}_md5"] = hashlib.md5(ids).hexdigest()
 
     options = [f"--vars.{name}={value}" for name, value in settings.items()]
-    command = [sys.executable, "-m", "spacy", "project", "run", "ace05", tmp_path, *options]
-    subprocess.run(command, check=True)
+    (tmp_path / "configs" / "tables").mkdir(parents=True)
+    (tmp_path / "configs" / "tables" / "table4.yml").write_text("config: ../../small.cfg")
+    for workflow in ("ace05", "table4"):
+        command = [sys.executable, "-m", "spacy", "project", "run", workflow, tmp_path, *options]
+        subprocess.run(command, check=True)
 
     vocab = spacy.blank("en").vocab
     split = {
@@ -60,3 +63,6 @@ def test_the_workflow_trains_on_news_and_scores_each_test_domain(tmp_path):
     for domain, recall in [("bc", 1), ("cts", 1), ("wl", 3 / 4)]:
         scores = json.loads((tmp_path / "metrics" / f"ace05-{domain}.json").read_text())
         assert scores["rel_micro_r"] == recall
+    table = json.loads((tmp_path / "metrics" / "tables" / "ace05" / "table4.json").read_text())
+    assert [Path(corpus).stem for corpus in table] == ["dev", "bc", "cts", "wl"]
+    assert table["corpus/ace05/cts.spacy"]["(config)"][0]["rel_micro_r"] == 1
