@@ -232,7 +232,7 @@ def test_init_config_presets(folder, tmp_path):
     config = Config().from_disk(path)
     voters = config["components"]["relation_voter"]["model"]["voters"]
     assert voters["hybrid_gru"]["networks"]["gru"]["direction"] == "backward"
-    assert 15 <= config["training"]["eval_frequency"] < 32
+    assert config["paths"]["train"] == str(folder / "train.spacy")
     assert "--force" in fail(*command)
     assert "paper-vote-bidirect" in fail(*command, "--preset", "best")
 

@@ -79,6 +79,10 @@ def test_an_encoder_is_fine_tuned_and_saved(kind, bert, tmp_path):
     inputs = [example.predicted for example in examples_of(clauses(loaded.vocab))]
     assert [*map(triples, loaded.pipe(inputs))] == [*map(triples, docs[:-1])]
 
+    (tmp_path / "model" / "relation_voter" / "tok2vec").unlink()
+    with pytest.raises(RelvoteError, match="damaged or incomplete"):
+        spacy.load(tmp_path / "model")
+
 
 @pytest.mark.parametrize("kind", ["tok2vec listener", "transformer listener"])
 def test_a_listener_without_its_component_is_an_error(kind, bert):

@@ -1,11 +1,14 @@
 """Each preset through `spacy train`, and its pipeline loaded again, on each device."""
 
+import sys
+
 import numpy as np
 import pytest
 import spacy
 from spacy.cli.train import train
 from spacy.tokens import DocBin
 
+from spacy_relvote import RelvoteError
 from spacy_relvote.presets import make_config, override
 
 from .devices import needs_cuda, on_device
@@ -49,3 +52,9 @@ def test_a_preset_trains_on_one_device_and_runs_on_another(
     abroad, same_relations = predict(tmp_path / "out" / "model-best", loads)
     assert same_relations == relations
     np.testing.assert_allclose(abroad, at_home, atol=1e-4)
+
+
+def test_the_transformer_preset_names_its_missing_package(monkeypatch):
+    monkeypatch.setitem(sys.modules, "spacy_transformers", None)
+    with pytest.raises(RelvoteError, match="pip install spacy-transformers"):
+        make_config("transformer", base="blank:en", lang="en")

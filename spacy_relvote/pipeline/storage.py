@@ -55,6 +55,8 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         if "classes" not in cfg:
             return None, {}
         schema = Schema(**_nest(cfg["schema"] | _section(arrays, "schema.")))
+        if schema.encoded_width and TOK2VEC_FILE not in files:
+            raise KeyError(TOK2VEC_FILE)
         calibration = Calibration(*cfg.get("calibration", ()))
         return Learned(Classes(cfg["classes"]), schema, calibration), _section(arrays, "voters.")
     except RelvoteError:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from copy import deepcopy
 from importlib import resources
+from importlib.util import find_spec
 from typing import Any
 
 from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config, registry
@@ -24,6 +25,8 @@ def make_config(preset: str, *, base: str, lang: str) -> Config:
     """A complete training config, with every default written out."""
     if preset not in PRESETS:
         raise RelvoteError(f"There is no preset '{preset}'. Use one of {', '.join(PRESETS)}.")
+    if preset == "transformer" and find_spec("spacy_transformers") is None:
+        raise RelvoteError("The preset 'transformer' needs: pip install spacy-transformers.")
     template = resources.files(__name__).joinpath("template.cfg").read_text(encoding="utf-8")
     config = Config().from_str(template, interpolate=False)
     return override(config, {**PRESETS[preset], "paths.base": base, "nlp.lang": lang})
