@@ -27,7 +27,6 @@ demo: install
 	$(SPACY) relvote convert assets/demo/test.jsonl $(DEMO)/test.spacy
 	$(SPACY) relvote init-config $(DEMO)/config.cfg --force
 	$(SPACY) train $(DEMO)/config.cfg --output $(DEMO) \
-		--paths.train $(DEMO)/train.spacy --paths.dev $(DEMO)/dev.spacy \
-		--training.max_steps 200 --training.eval_frequency 50
+		--paths.train $(DEMO)/train.spacy --paths.dev $(DEMO)/dev.spacy
 	$(SPACY) relvote evaluate $(DEMO)/model-best $(DEMO)/test.spacy
 	$(BIN)/python scripts/show_relations.py $(DEMO)/model-best

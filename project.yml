@@ -11,9 +11,8 @@ vars:
   config: "configs/paper.cfg"
   gpu: -1
   epochs: 20
-  # For the tables: how many runs train at a time, and the folder of WordNet's database.
+  # For the tables: how many runs train at a time.
   processes: 2
-  wordnet: "/usr/share/wordnet"
   semeval_url: "https://raw.githubusercontent.com/sahitya0000/Relation-Classification/8eebbf2727013aaaa5ecd18b1f4732bd848e1e1c/corpus"
   semeval_md5: &semeval_md5 "5ff00cd5dc3b26719c2a89c59b8b0228"
   conll04_url: "https://raw.githubusercontent.com/Coopercoppers/PFN/6173b3e6b048d1307766ee5d2f8178b30d6675b2/data/CONLL04"
@@ -254,7 +253,6 @@ commands:
         python -m spacy relvote grid configs/tables/table5.yml --output metrics/tables/semeval
         --train corpus/semeval-names/train.spacy --dev corpus/semeval-names/dev.spacy
         --test corpus/semeval-names/test.spacy
-        --set 'features.token_features.wordnet.path=${vars.wordnet}'
         --base '${vars.base}' --set training.max_epochs=${vars.epochs}
         --n-process ${vars.processes} --gpu-id ${vars.gpu}
 

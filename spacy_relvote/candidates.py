@@ -1,7 +1,7 @@
 """Which pairs of arguments the voters judge."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,8 @@ from .tokens import Tokens
 
 # Returns (pairs, 2) argument numbers. A pair is unordered: its class carries the direction.
 PairFinder = Callable[[Arguments], Array]
+# Two entity types, in alphabetical order.
+TypePair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,21 @@ class Candidates:
         if np.any((first == second) | (arguments.docs[first] != arguments.docs[second])):
             raise RelvoteError("The 'candidates' function must pair two arguments of one Doc.")
         return cls(docs, tokens, arguments, np.stack([first, second], axis=1))
+
+    def type_pairs(self) -> tuple[list[TypePair], Array]:
+        """The combinations of types that occur, and each pair's number among them."""
+        names, numbers = np.unique(self.arguments.types, return_inverse=True)
+        first, second = np.sort(numbers[self.pairs], axis=1).T
+        keys, places = np.unique(first * len(names) + second, return_inverse=True)
+        return [*zip(*names[np.stack(np.divmod(keys, len(names)))].tolist(), strict=True)], places
+
+    def without(self, unwanted: Collection[TypePair]) -> "Candidates":
+        """The same batch less the pairs with these combinations of types."""
+        if not unwanted or not len(self.pairs):
+            return self
+        combinations, places = self.type_pairs()
+        wanted = np.array([each not in unwanted for each in combinations])
+        return replace(self, pairs=self.pairs[wanted[places]])
 
     def doc_bounds(self) -> Array:
         """Doc `i` has the pairs from `bounds[i]` to `bounds[i + 1]`."""

@@ -117,8 +117,10 @@ class Literal:
 
         columns = lower["columns"]
         if columns is None:
-            columns = ["arcs", *TABLES[:4], *self.token_values]
+            columns = ["arcs", *TABLES[:4], "token_features"]
             columns += ["on_path"] * (lower["input"] == "sentence")
+        if "token_features" in columns:
+            columns = [*columns, *self.token_values]
         fixed = [each for key, each in (("arcs", arcs), ("on_path", on_path)) if key in columns]
         tables = [
             self.weights[f"{prefix}tables.{table}"][ids[:, :, number]]
@@ -169,7 +171,7 @@ class Literal:
                     *(max(-limit, min(limit, place - head)) + limit for head in heads),
                     self.schema.types.index(types[i]) + 1 if i in types else 0,
                     crossed or int(i in slopes),
-                    *(known.get(keys[n][i], -1) + 1 for n, known in self.token_values.items()),
+                    *(known.get(keys[n][i][0], -1) + 1 for n, known in self.token_values.items()),
                 ]
             )
         dense = rows[[i - sentence.start for i in places]]

@@ -3,9 +3,11 @@
 from functools import cache
 from itertools import groupby, pairwise
 
+import numpy as np
 from spacy.strings import get_string_id
 
 from spacy_relvote import get_head
+from spacy_relvote.features.wordnet import BUNDLED
 
 KINDS = {"NOUN": 1, "PROPN": 1, "PRON": 1, "NUM": 1, "DET": 1, "VERB": 2, "AUX": 2, "ADP": 3}
 KINDS |= {"ADJ": 4, "ADV": 5, "SCONJ": 6, "PART": 7}
@@ -61,17 +63,37 @@ class Chunked:
 
 
 def token_keys(doc, mentions, blocks):
-    """For each token feature's config block, a key for each token."""
+    """For each token feature's config block, a list of keys for each token."""
     keys = {}
     for name, block in blocks.items():
         if "attribute" in block:
-            keys[name] = [getattr(token, block["attribute"].lower()) for token in doc]
+            keys[name] = [[getattr(token, block["attribute"].lower())] for token in doc]
+        elif block["@misc"] == "spacy-relvote.WordNet.v1":
+            keys[name] = [_wordnet_keys(token) for token in doc]
         else:
             assert block["@misc"] == "spacy-relvote.ArgumentTypes.v1"
-            keys[name] = [0] * len(doc)
+            keys[name] = [[0]] * len(doc)
             for mention in sorted(mentions, key=len, reverse=True):
-                keys[name][mention.start : mention.end] = [mention.label] * len(mention)
+                keys[name][mention.start : mention.end] = [[mention.label]] * len(mention)
     return keys
+
+
+def _wordnet_keys(token):
+    senses, supersenses, hypernyms = _wordnet()
+    part = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}.get(token.pos_)
+    synset = senses.get((token.lower_, part), 0)
+    keys = [supersenses[synset]]
+    while synset and len(keys) <= 12:
+        keys.append(synset + 45)
+        synset = hypernyms[synset]
+    return keys
+
+
+@cache
+def _wordnet():
+    data = {name: array.tolist() for name, array in np.load(BUNDLED).items()}
+    forms = zip(bytes(data["words"]).decode().split("\n"), map(chr, data["parts"]), strict=True)
+    return dict(zip(forms, data["synsets"], strict=True)), data["supersenses"], data["hypernyms"]
 
 
 def atoms(m1, m2, mentions, chunks, token_features=None):
@@ -124,8 +146,8 @@ def atoms(m1, m2, mentions, chunks, token_features=None):
     found["TOP"] = next((t.orth for t, slope in path if slope == 0), None)
     for name, keys in (token_features or {}).items():
         for n, head in ((1, h1), (2, h2)):
-            found[f"{name}.HEAD{n}"], found[f"{name}.ALL{n}"] = keys[head.i], [keys[head.i]]
-        found[f"{name}.PATH"] = [keys[token.i] for token, _ in path[1:-1]]
+            found[f"{name}.HEAD{n}"], found[f"{name}.ALL{n}"] = keys[head.i][0], keys[head.i]
+        found[f"{name}.PATH"] = [keys[token.i][0] for token, _ in path[1:-1]]
     return found
 
 

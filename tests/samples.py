@@ -130,7 +130,8 @@ def examples_of(docs):
 def initialized(nlp, docs, **config):
     """Add the pipe to `nlp`, and return it with its examples."""
     spacy.util.fix_random_seed(0)
-    pipe = nlp.add_pipe("relation_voter", config={"model": small_committee(), **config})
+    small = {"model": small_committee(), "features": {"@misc": "spacy-relvote.Features.v1"}}
+    pipe = nlp.add_pipe("relation_voter", config=small | config)
     examples = examples_of(docs)
     pipe.initialize(lambda: examples)
     return pipe, examples

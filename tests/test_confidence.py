@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import spacy
-import torch
 
 from spacy_relvote import RelvoteError
 from spacy_relvote.calibration import Calibration, calibration_error
@@ -46,19 +45,55 @@ def found(pipe, examples):
 
 def test_a_fit_recovers_a_known_distortion():
     rng = np.random.default_rng(0)
-    stated = rng.uniform(0.05, 0.99, 20_000)
-    true = torch.sigmoid(0.6 * torch.logit(torch.tensor(stated)) - 0.8).numpy()
+    evidence = stated, sentence, _, tail = rng.uniform(0.05, 0.99, (4, 100_000))
+    true = 1 / (1 + (1 / stated - 1) ** 0.6 * np.exp(0.8 + sentence - tail))
     is_right = rng.random(len(true)) < true
-    calibration = Calibration.fit(stated, is_right)
-    assert calibration == pytest.approx((0.6, -0.8), abs=0.05)
+    calibration = Calibration.fit(evidence, is_right)
+    assert calibration == pytest.approx((0.6, -0.8, -1, 0, 1), abs=0.07)
     assert calibration_error(stated, is_right) > 0.15
-    assert calibration_error(calibration(stated), is_right) < 0.015
+    assert calibration_error(calibration(evidence), is_right) < 0.015
 
 
 @pytest.mark.parametrize("is_right", [[], [1], [1] * 500, [0] * 500, [1] * 250 + [0] * 250])
 def test_a_fit_on_degenerate_data_keeps_the_order_of_scores(is_right):
-    calibration = Calibration.fit(np.linspace(0.1, 1, len(is_right)), np.array(is_right))
-    assert np.all(np.diff(calibration(np.linspace(0.1, 0.9, 5))) > 0)
+    def without_rivals(probabilities):
+        return np.outer([1, 0, 0, 0], probabilities)
+
+    evidence = without_rivals(np.linspace(0.1, 1, len(is_right)))
+    calibration = Calibration.fit(evidence, np.array(is_right))
+    assert calibration[2:] == (0, 0, 0)
+    assert np.all(np.diff(calibration(without_rivals(np.linspace(0.1, 0.9, 5)))) > 0)
+
+
+def test_the_rivals_are_the_likeliest_relations_that_share_a_sentence_a_head_or_a_tail(unsure):
+    nlp, examples = unsure
+    predictions = reload(nlp, threshold=0.0).predict(example.predicted for example in examples)
+    relations = [each for doc in predictions.relations() for each in doc]
+
+    def groups(relation):
+        first = min(relation.head, relation.tail)
+        ends = ((end.start, end.end, relation.label) for end in (relation.head, relation.tail))
+        return [(id(first.doc), key) for key in (first.sent.start, *ends)]
+
+    grouped = [(each, groups(each)) for each in relations]
+    expected = [
+        [
+            max([0, *(o.score for o, key in grouped if o is not each and key[n] == own[n])])
+            for each, own in grouped
+        ]
+        for n in range(3)
+    ]
+    assert np.count_nonzero(expected, axis=1).min() > 10
+    np.testing.assert_allclose(predictions.propose().evidence[1:], expected, atol=1e-6)
+
+
+def test_calibrated_scores_do_not_depend_on_other_docs(unsure):
+    nlp, examples = unsure
+    pipe = reload(nlp, threshold=0.0)
+    pipe.set_calibration(Calibration(1.2, 1.0, -2.0, -1.0, 0.5))
+    together = found(pipe, examples[:30])
+    alone = [score for example in examples[:30] for score in found(pipe, [example]).values()]
+    assert alone == pytest.approx([*together.values()], abs=1e-5)
 
 
 def test_calibration_error_weighs_each_range_by_its_size():

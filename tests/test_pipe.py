@@ -44,8 +44,8 @@ def test_relations_have_direction_score_and_votes(trained):
     assert trained(clause(trained.vocab, verb="visited"))._.relations == ()
 
 
-def test_the_default_committee_is_the_papers_and_does_not_leak_into_others(nlp):
-    assert nlp.add_pipe("relation_voter").voters == ("cnn", "gru", "hybrid_cnn", "hybrid_gru")
+def test_the_default_committee_does_not_leak_into_others(nlp):
+    assert nlp.add_pipe("relation_voter").voters == ("cnn", "gru")
     own = {"model": committee(mine=voter(cnn()))}
     assert nlp.add_pipe("relation_voter", "other", config=own).voters == ("mine",)
 

@@ -9,10 +9,11 @@ from spacy.cli.train import train
 from spacy.tokens import DocBin
 
 from spacy_relvote import RelvoteError
+from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.presets import make_config, override
 
 from .devices import needs_cuda, on_device
-from .samples import blank_with_vectors, clauses, examples_of, triples
+from .samples import blank_with_vectors, clauses, examples_of, initialized, triples
 
 DEVICES = [
     ("cpu", "cpu"),
@@ -30,7 +31,7 @@ def predict(path, device):
 
 
 @pytest.mark.parametrize(("trains", "loads"), DEVICES)
-@pytest.mark.parametrize("preset", ["efficiency", "transformer", "paper"])
+@pytest.mark.parametrize("preset", ["efficiency", "accuracy", "transformer", "paper"])
 def test_a_preset_trains_on_one_device_and_runs_on_another(
     preset, trains, loads, tmp_path, request
 ):
@@ -52,6 +53,34 @@ def test_a_preset_trains_on_one_device_and_runs_on_another(
     abroad, same_relations = predict(tmp_path / "out" / "model-best", loads)
     assert same_relations == relations
     np.testing.assert_allclose(abroad, at_home, atol=1e-4)
+
+
+def test_add_pipe_builds_the_efficiency_preset():
+    def first_weights(settings):
+        nlp = blank_with_vectors()
+        pipe = nlp.add_pipe("relation_voter", config=settings)
+        spacy.util.fix_random_seed(0)
+        pipe.initialize(lambda: examples_of(clauses(nlp.vocab)))
+        return get_weights(pipe.model), pipe.model.attrs, pipe.batch_tokens, pipe.threshold
+
+    preset = make_config("efficiency", base="blank:en", lang="en")["components"]["relation_voter"]
+    del preset["factory"]
+    np.testing.assert_equal(first_weights({}), first_weights(preset))
+
+
+def test_the_default_features_take_settings_and_reach_the_default_networks(nlp):
+    shape = {"@misc": "spacy-relvote.Attribute.v1", "attribute": "SHAPE"}
+    features = {"margin": 5, "token_features": {"shape": shape}}
+    pipe, _ = initialized(nlp, clauses(nlp.vocab), model={}, features=features)
+    assert pipe.extractor.margin == 5
+    assert [*pipe.learned.schema.token_values] == ["pos", "shape", "types", "wordnet"]
+    assert "gru.networks.net.tables.shape" in get_weights(pipe.model)
+
+
+def test_the_papers_committee_keeps_its_registered_name(nlp):
+    config = {"model": {"@architectures": "spacy-relvote.PaperCommittee.v1"}}
+    voters = nlp.add_pipe("relation_voter", config=config).voters
+    assert voters == ("cnn", "gru", "hybrid_cnn", "hybrid_gru")
 
 
 def test_the_transformer_preset_names_its_missing_package(monkeypatch):

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+import spacy
 import torch
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 from spacy.training.initialize import init_nlp
 
+from spacy_relvote import Relation, set_unjudged
 from spacy_relvote.labels import EXCLUDED
 from spacy_relvote.layers.batch import Batch
 from spacy_relvote.layers.optimizers import build_adamw
@@ -66,9 +68,40 @@ def test_dropout_keeps_the_mean_and_acts_only_in_training(nlp, part):
 
 
 @pytest.mark.parametrize(
+    ("n_related", "n_unrelated", "n_unjudged", "is_skipped"),
+    [(0, 4, 0, True), (0, 3, 0, False), (1, 9, 0, False), (0, 3, 5, False)],
+)
+def test_types_are_skipped_once_they_were_often_judged_and_never_related(
+    nlp, n_related, n_unrelated, n_unjudged, is_skipped
+):
+    def dated(number):
+        ents = ["B-ORG", "O", "B-DATE"][:: 1 if number % 2 else -1]
+        parse = {"heads": [1, 1, 1], "deps": ["dep", "ROOT", "dep"], "pos": ["X"] * 3}
+        doc = Doc(nlp.vocab, words=["Acme", "of", "old"], ents=ents, tags=["X"] * 3, **parse)
+        doc._.relations = []
+        return doc
+
+    docs = [dated(number) for number in range(n_related + n_unrelated + n_unjudged)]
+    for doc in docs[:n_related]:
+        doc._.relations = [Relation(*doc.ents, "founded_on")]
+    for doc in docs[n_related + n_unrelated :]:
+        set_unjudged(doc, pairs=[doc.ents])
+    model = {**committee(only=voter(cnn())), "min_unrelated": 4}
+    initialized(nlp, [*clauses(nlp.vocab), *docs], model=model)
+
+    loaded = spacy.util.load_model_from_config(nlp.config, vocab=nlp.vocab)
+    pipe = loaded.from_bytes(nlp.to_bytes()).get_pipe("relation_voter")
+    candidates = pipe.predict([dated(0), clause(nlp.vocab), dated(1)]).candidates
+    assert np.diff(candidates.doc_bounds()).tolist() == [not is_skipped, 1, not is_skipped]
+    assert len(pipe.predict([dated(0)]).candidates.pairs) == (not is_skipped)
+    assert pipe.predict([]).relations() == []
+
+
+@pytest.mark.parametrize(
     ("n_docs", "settings", "expected"),
     [
         (250, {}, (200, 50)),
+        (250, {"initialize.after_init.falloff": 0.0}, (100, 25)),
         (1000, {}, (400, 100)),
         (1000, {"training.max_epochs": 3}, (117, 39)),
         (1000, {"training.max_steps": 30}, (30, 30)),
@@ -81,6 +114,7 @@ def test_the_schedule_fits_the_corpus_and_yields_to_settings(
     DocBin(store_user_data=True, docs=[clause(nlp.vocab)] * n_docs).to_disk(tmp_path / "a.spacy")
     common = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "a.spacy"))
     common |= {"initialize.after_init.epochs": 10.0, "initialize.after_init.evaluations": 4}
+    common["initialize.after_init.falloff"] = 0.5
     common["training.batcher"] = {
         "@batchers": "spacy-relvote.BatchByPairs.v1",
         "size": 25,

@@ -1,4 +1,4 @@
-"""Every system of the paper, built from the shipped grids and presets."""
+"""Every system of the paper and every preset, built from what the package ships."""
 
 from pathlib import Path
 
@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from spacy_relvote.experiments.grid import Grid
-from spacy_relvote.presets import make_config, override
-from spacy_relvote.presets.paper import COMMITTEES
+from spacy_relvote.presets import PRESETS, make_config, override
 
 from .literal import Literal
 from .samples import clauses, fit, initialized, random_doc, triples
@@ -33,9 +32,9 @@ def model_of(config):
     return shrink(config["components"]["relation_voter"]["model"])
 
 
-def check_fit_and_oracle(nlp, model):
+def check_fit_and_oracle(nlp, model, **settings):
     docs = clauses(nlp.vocab)
-    pipe, examples = initialized(nlp, docs, model=model)
+    pipe, examples = initialized(nlp, docs, model=model, **settings)
     for _ in range(20):
         fit(nlp, examples, steps=15)
         predicted = list(pipe.pipe(example.predicted.copy() for example in examples))
@@ -73,6 +72,8 @@ def test_a_system_fits_a_tiny_corpus_and_matches_the_oracle(nlp, template, name)
     check_fit_and_oracle(nlp, {**members[0], "voters": voters})
 
 
-@pytest.mark.parametrize("preset", COMMITTEES)
+@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"transformer"}))
 def test_a_preset_fits_a_tiny_corpus_and_matches_the_oracle(nlp, preset):
-    check_fit_and_oracle(nlp, model_of(make_config(preset, base="blank:en", lang="en")))
+    config = make_config(preset, base="blank:en", lang="en")
+    features = config["components"]["relation_voter"]["features"]
+    check_fit_and_oracle(nlp, model_of(config), features=features)

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,8 +7,12 @@ import spacy
 from spacy.tokens import Doc, Span
 
 from spacy_relvote import Relation, RelvoteError, TokenFeature
+from spacy_relvote.features.wordnet import BUNDLED
+from spacy_relvote.features.wordnet_database import extract
 
 from .samples import blank_with_vectors, clause, clauses, cnn, committee, fit, initialized, voter
+
+DEBIAN_WORDNET = Path("/usr/share/wordnet")
 
 # Each synset: its word, its lexicographer file and its hypernym.
 NOUNS = [
@@ -102,6 +107,22 @@ def test_wordnet_gives_the_supersense_and_every_ancestor(wordnet, nlp):
     goose, fox, saw, nothing = (set(row) - {0} for row in keys[2::3].tolist())
     assert [len(goose), len(goose & fox), len(goose & saw), len(nothing)] == [4, 3, 1, 0]
     assert not keys[1].any(), "'saw' is not a noun here"
+
+
+@pytest.mark.skipif(not DEBIAN_WORDNET.is_dir(), reason="needs Debian's wordnet-base")
+def test_the_packages_wordnet_is_the_extract_of_the_database():
+    np.testing.assert_equal(dict(np.load(BUNDLED)), extract(DEBIAN_WORDNET))
+
+
+def test_the_packages_wordnet_knows_inflections_and_kinds(nlp):
+    docs = [seen(nlp.vocab, word, "x") for word in ("geese", "goose", "Hens", "hammer")]
+    pipe, _ = initialized(nlp, docs, features=features(wn={"@misc": "spacy-relvote.WordNet.v1"}))
+    data = pipe.learned.schema.token_data["wn"]
+    keys = pipe.extractor.token_features["wn"].read(pipe.predict(docs).candidates, data)
+    geese, goose, hens, hammer = keys[2::3].tolist()
+    assert geese == goose != hens
+    # WordNet numbers noun.animal 5 and noun.artifact 6, and the keys count from 1.
+    assert [goose[0], hens[0], hammer[0]] == [6, 6, 7]
 
 
 def test_a_missing_wordnet_is_named(nlp, tmp_path):

@@ -9,7 +9,7 @@ overrides:
   features.token_features:
     names: {"@misc": spacy-relvote.NameTags.v1}
     pos: {"@misc": spacy-relvote.Attribute.v1, attribute: TAG}
-    wordnet: {"@misc": spacy-relvote.WordNet.v1, path: /usr/share/wordnet}
+    wordnet: {"@misc": spacy-relvote.WordNet.v1}
 runs:
   CNN: &plain-cnn
     model.voters.voter.networks: {net: &cnn {"@architectures": spacy-relvote.CNN.v1}}

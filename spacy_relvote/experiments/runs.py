@@ -67,6 +67,7 @@ class Run:
             "classes": pipe.label_data,
             "annotations": pipe.learned.schema.annotations,
             "types": pipe.learned.schema.types,
+            "unrelated": sorted(pipe.learned.unrelated),
         }
         files = {self._results(corpus): _predict(nlp, corpus) for corpus in corpora}
         write_files({**files, self._record: json.dumps(record).encode()})

@@ -59,13 +59,14 @@ class Judge:
         for corpus in self._corpora:
             examples = list(read_examples(nlp, path=corpus))
             docs = [example.predicted for example in examples]
-            parts.append((examples, pipe.finder(docs, record["annotations"], record["types"])[0]))
+            candidates, _ = pipe.finder(docs, record["annotations"], record["types"])
+            parts.append((examples, candidates.without({*map(tuple, record["unrelated"])})))
         return pipe, parts
 
 
 def _setup_key(run: Run) -> str:
     """All that scoring takes from a run, apart from its probabilities."""
     record, settings = run.record(), run.config["components"]["relation_voter"]
-    learned = [record[name] for name in ("classes", "annotations", "types")]
+    learned = [record[name] for name in ("classes", "annotations", "types", "unrelated")]
     own = {name: value for name, value in settings.items() if name not in ("model", "features")}
     return json.dumps([learned, own, settings["model"].get("vote")], sort_keys=True)

@@ -46,15 +46,18 @@ def build_committee(
     tok2vec: Model | None = None,
     label_smoothing: float = 0.0,
     vote: str = "majority",
+    min_unrelated: int = 0,
 ) -> Committee:
     """Named voters with separate weights and losses.
 
     The pipe runs `tok2vec` once for the voters that read it. `label_smoothing` is the share of
     each training target that is spread over all classes. The `vote` is by `majority`, or by the
-    `mean` of the probabilities.
+    `mean` of the probabilities. A combination of two entity types is skipped if training judged it
+    `min_unrelated` times and never found it related; with 0, none is.
     """
     check_choice("vote", vote, ("majority", "mean"))
     check_range("label_smoothing", label_smoothing, 0, 1)
+    check_range("min_unrelated", min_unrelated, 0)
     if not voters:
         raise RelvoteError("A committee needs at least one voter in its 'voters' block.")
     voters = _by_name(voters)
@@ -64,7 +67,7 @@ def build_committee(
         raise RelvoteError("No voter reads the committee's 'tok2vec'. Give one 'Encoded' words.")
     # spaCy finds and replaces listeners among the layers. The refs are the voters alone.
     layers = [*voters.values(), *([] if tok2vec is None else [tok2vec])]
-    attrs = {"label_smoothing": label_smoothing, "vote": vote}
+    attrs = {"label_smoothing": label_smoothing, "vote": vote, "min_unrelated": min_unrelated}
     return Model("committee", _forward, init=_init, layers=layers, refs={**voters}, attrs=attrs)
 
 

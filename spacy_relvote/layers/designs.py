@@ -22,6 +22,7 @@ def build_cnn(
     margin: int | None = None,
     columns: list[str] | None = None,
     pooling: list[str] = ["max"],  # noqa: B006
+    init_range: float = 0.2,
 ) -> Network:
     """A convolutional network with `n_filters` filters of each window width."""
     check_range("window_widths", min(window_widths, default=0), 1)
@@ -29,7 +30,9 @@ def build_cnn(
     encoder = partial(
         CNN, window_widths=window_widths, n_filters=n_filters, centred="head" in pooling
     )
-    return _build(encoder, _view(input, margin, columns), pooling, table_width, max_norm)
+    return _build(
+        encoder, _view(input, margin, columns), pooling, table_width, max_norm, init_range
+    )
 
 
 def build_gru(
@@ -41,10 +44,13 @@ def build_gru(
     margin: int | None = None,
     columns: list[str] | None = None,
     pooling: list[str] = ["max"],  # noqa: B006
+    init_range: float = 0.2,
 ) -> Network:
     """A gated recurrent network with `hidden_width` units for each direction that it reads in."""
     encoder = _recurrent(GRU, direction, hidden_width)
-    return _build(encoder, _view(input, margin, columns), pooling, table_width, max_norm)
+    return _build(
+        encoder, _view(input, margin, columns), pooling, table_width, max_norm, init_range
+    )
 
 
 def build_ff(
@@ -56,10 +62,13 @@ def build_ff(
     margin: int | None = None,
     columns: list[str] | None = None,
     pooling: list[str] = ["max"],  # noqa: B006
+    init_range: float = 0.2,
 ) -> Network:
     """A plain recurrent network with `hidden_width` units for each direction that it reads in."""
     encoder = _recurrent(FF, direction, hidden_width)
-    return _build(encoder, _view(input, margin, columns), pooling, table_width, max_norm)
+    return _build(
+        encoder, _view(input, margin, columns), pooling, table_width, max_norm, init_range
+    )
 
 
 def build_stack(lower: Network, upper: Network) -> Network:
@@ -87,10 +96,16 @@ def _view(input: str, margin: int | None, columns: list[str] | None) -> View:
 
 
 def _build(
-    encoder: partial[Any], view: View, pooling: list[str], table_width: int, max_norm: float
+    encoder: partial[Any],
+    view: View,
+    pooling: list[str],
+    table_width: int,
+    max_norm: float,
+    init_range: float,
 ) -> Network:
     for name in pooling or [""]:
         check_choice("pooling", name, POOLINGS)
     check_range("table_width", table_width, 1)
     check_range("max_norm", max_norm, 0)
-    return make_network(Design(encoder, view, tuple(pooling), table_width, max_norm))
+    check_range("init_range", init_range, 0)
+    return make_network(Design(encoder, view, tuple(pooling), table_width, max_norm, init_range))

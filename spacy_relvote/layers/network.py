@@ -40,6 +40,7 @@ class Design:
     pooling: tuple[str, ...]
     table_width: int
     max_norm: float
+    init_range: float
 
 
 class NetworkShim(PyTorchShim):
@@ -82,6 +83,7 @@ def init(model: Model, X: Schema, Y: Floats2d) -> None:
         table_sizes=design.view.table_sizes(X),
         table_width=design.table_width,
         pooling=design.pooling,
+        init_range=design.init_range,
         n_classes=Y.shape[1],
     )
     model.shims[:] = [NetworkShim(classifier, design.max_norm)]

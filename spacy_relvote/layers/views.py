@@ -16,6 +16,8 @@ from ..ragged import Array, Ragged, combine
 
 INPUTS = ("sentence", "path")
 PAPER_COLUMNS = ("arcs", "on_path", "chunk", "offset1", "offset2", "entity")
+# Among the columns, stands for all of them.
+TOKEN_FEATURES = "token_features"
 
 # Columns that depend on the pair. Those of a group share a factor; the rest join the word's.
 _PAIR_GROUPS = (("offset1",), ("offset2",), ("on_path", "entity", "step"))
@@ -46,23 +48,22 @@ class View:
             "entity": len(schema.types) + 1,
             "step": 2 * len(schema.arcs) + 4,
         }
-        built_in = [*PAPER_COLUMNS, "step", "word"]
+        built_in = [*PAPER_COLUMNS, "step", "word", TOKEN_FEATURES]
         if taken := set(built_in) & set(schema.token_values):
             raise RelvoteError(f"'{min(taken)}' is a built-in column. Rename the token feature.")
         sizes.update({name: len(keys) + 1 for name, keys in schema.token_values.items()})
         names = self._names(schema)
-        if unknown := set(names) - {*PAPER_COLUMNS, *sizes}:
+        if unknown := set(names) - {*PAPER_COLUMNS, *sizes, TOKEN_FEATURES}:
             raise RelvoteError(
                 f"A network's 'columns' lists '{min(unknown)}'. Use any of "
-                f"{', '.join({**dict.fromkeys(PAPER_COLUMNS), **sizes})}."
+                f"{', '.join({**dict.fromkeys(PAPER_COLUMNS), **sizes})}, {TOKEN_FEATURES}."
             )
         return {name: size for name, size in sizes.items() if name in names}
 
     def _names(self, schema: Schema) -> tuple[str, ...]:
-        if self.columns is not None:
-            return self.columns
         paper = (name for name in PAPER_COLUMNS if (self.input, name) != ("path", "on_path"))
-        return *paper, *schema.token_values
+        names = (*paper, TOKEN_FEATURES) if self.columns is None else self.columns
+        return (*names, *schema.token_values) if TOKEN_FEATURES in names else names
 
 
 def make_inputs(

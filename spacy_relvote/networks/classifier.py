@@ -30,7 +30,8 @@ class Classifier(nn.Module):
     """Embed, encode, pool, drop out, and map to one logit a class.
 
     `pooling` joins any of: the largest value of each state unit (`max`), the states at the two
-    heads (`head`), and the heads' word vectors (`words`).
+    heads (`head`), and the heads' word vectors (`words`). The output weights start within
+    `init_range` of zero.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Classifier(nn.Module):
         table_sizes: Mapping[str, int],
         table_width: int,
         pooling: Sequence[str],
+        init_range: float,
         n_classes: int,
     ) -> None:
         super().__init__()
@@ -55,14 +57,13 @@ class Classifier(nn.Module):
         self.encoder = make_encoder(word_width + fixed_width + len(table_sizes) * table_width)
         state_width = self.encoder.output_width
         widths = {"max": state_width, "head": 2 * state_width, "words": 2 * word_width}
-        self.output_weight = nn.Parameter(
-            torch.empty(sum(widths[name] for name in pooling), n_classes).uniform_(-0.2, 0.2)
-        )
+        weight = torch.empty(sum(widths[name] for name in pooling), n_classes)
+        self.output_weight = nn.Parameter(weight.uniform_(-init_range, init_range))
         self.output_bias = nn.Parameter(torch.zeros(n_classes))
 
     def forward(self, words: Tensor, inputs: Inputs, *, dropout: float) -> Tensor:
         """(distinct words, width) word vectors to (sequences, classes) logits."""
-        embedded = [self.tables[name][rows] for name, rows in inputs.table_rows.items()]
+        embedded = [self.tables[n].index_select(0, rows) for n, rows in inputs.table_rows.items()]
         columns = [words.index_select(0, inputs.word_rows), *inputs.fixed, *embedded]
         scores = self.encoder(columns, inputs.sequences)
         pooled = torch.cat([self._pool(name, scores, words, inputs) for name in self.pooling], 1)

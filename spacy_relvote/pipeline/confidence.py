@@ -1,6 +1,6 @@
 """How right a committee's scores are: fitting its calibration, and reporting on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,22 +16,27 @@ from .predictions import Predictions
 
 # Most pairs are plainly unrelated. Counting them would hide the errors in the scores that are used.
 _LEAST_SCORE = 0.1
+# Lower, since the calibration may lift a probability.
+_LEAST_FITTED = 0.03
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def fit_calibration(
     batches: Sequence[Predictions], examples: Sequence[Example], label_map: LabelMap
 ) -> Calibration:
-    raw = [replace(batch, calibration=Calibration()) for batch in batches]
-    scores, is_right, _ = _judge(raw, examples, label_map)
-    return Calibration.fit(scores, is_right)
+    raw = [replace(each, calibration=Calibration(), threshold=_LEAST_FITTED) for each in batches]
+    judged, is_right, _ = _judge(raw, examples, label_map)
+    evidence = np.hstack([batch.propose().evidence for batch in raw])
+    return Calibration.fit(evidence[:, judged], is_right)
 
 
 def report_confidence(
     batches: Sequence[Predictions], examples: Sequence[Example], label_map: LabelMap
 ) -> dict[str, Any]:
     """The calibration error, and the micro scores under each of a range of thresholds."""
-    scores, is_right, n_gold = _judge(batches, examples, label_map)
+    batches = [replace(batch, threshold=_LEAST_SCORE) for batch in batches]
+    judged, is_right, n_gold = _judge(batches, examples, label_map)
+    scores = np.concatenate([batch.propose().scores for batch in batches])[judged]
     rows = []
     for threshold in _THRESHOLDS:
         found = is_right[scores >= threshold]
@@ -42,21 +47,20 @@ def report_confidence(
 
 
 def _judge(
-    batches: Iterable[Predictions], examples: Sequence[Example], label_map: LabelMap
+    batches: Sequence[Predictions], examples: Sequence[Example], label_map: LabelMap
 ) -> tuple[Array, Array, int]:
-    """The score of each plausible relation, whether it is right, and the number of gold ones."""
-    batches = [replace(batch, threshold=_LEAST_SCORE) for batch in batches]
+    """Which predicted relations can be judged, which of those are right, and the gold count."""
     symmetric = symmetric_labels([example.reference for example in examples])
     symmetric = symmetric.union(*(batch.classes.symmetric for batch in batches))
     per_doc = (relations for batch in batches for relations in batch.relations())
-    judged, n_gold = [], 0
+    verdicts: list[bool | None] = []
+    n_gold = 0
     for example, relations in zip(examples, per_doc, strict=True):
         if not is_annotated(example.reference):
+            verdicts += [None] * len(relations)
             continue
         gold = Annotation.read(example.reference, label_map, symmetric)
         n_gold += sum(map(len, gold.links.values()))
-        for relation in relations:
-            if (verdict := gold.judge(*link_of(relation, label_map, symmetric))) is not None:
-                judged.append((relation.score, verdict))
-    scores, is_right = np.array(judged).reshape(-1, 2).T
-    return scores, is_right, n_gold
+        verdicts += [gold.judge(*link_of(each, label_map, symmetric)) for each in relations]
+    judged = np.array([verdict is not None for verdict in verdicts], bool)
+    return judged, np.array(verdicts, float)[judged], n_gold

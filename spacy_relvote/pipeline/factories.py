@@ -28,14 +28,14 @@ _ENTITY_COLUMNS: list[Any] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
     assigns=["doc._.relations"],
     default_config={
         # No voters block: spaCy would merge its voters into every user's committee.
-        "model": {"@architectures": "spacy-relvote.PaperCommittee.v1"},
-        "features": {"@misc": "spacy-relvote.Features.v1"},
+        "model": {"@architectures": "spacy-relvote.EfficiencyCommittee.v1"},
+        "features": {"@misc": "spacy-relvote.EfficiencyFeatures.v1"},
         "candidates": {"@misc": "spacy-relvote.SentencePairs.v1"},
         "spans_key": None,
         "label_map": {},
         "voters": None,
         "threshold": None,
-        "batch_tokens": 4096,
+        "batch_tokens": 16384,
         "attribute": "relations",
         "scorer": {"@scorers": "spacy-relvote.Scorer.v1"},
     },

@@ -1,15 +1,18 @@
 """Learning the classes and the feature inventories from the training examples."""
 
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 
+import numpy as np
 from spacy.training import Example
 
 from ..arguments import get_arguments, has_arguments
+from ..candidates import Candidates, TypePair
 from ..errors import RelvoteError
 from ..features.extractor import Extractor
 from ..features.schema import check_annotations
-from ..labels import Classes
+from ..labels import Classes, Link
 from ..relations import is_annotated
 from ..tokens import ANNOTATIONS
 from .finder import CandidateFinder
@@ -27,6 +30,7 @@ def learn(
     classes: Classes | None,
     symmetric: Collection[str],
     min_set_count: int,
+    min_unrelated: int,
 ) -> Learned:
     """Fails before training starts if there would be nothing to learn."""
     examples = [example for example in examples if is_annotated(example.reference)]
@@ -58,7 +62,8 @@ def learn(
         check_annotations(doc, annotations)
     candidates, _ = finder(docs, annotations, None)
 
-    link_sets = [links for matches in match_gold(candidates, golds) for links, _ in matches]
+    matches = [match for matches in match_gold(candidates, golds) for match in matches]
+    link_sets = [links for links, _ in matches]
     n_missed = len(gold_links) - sum(map(len, link_sets))
     reach = (
         f"{n_missed} of the {len(gold_links)} gold relations are not among the "
@@ -70,4 +75,18 @@ def learn(
     if n_missed:
         warnings.warn(reach, stacklevel=2)
     classes = classes or Classes.learn(labels, symmetric, link_sets, min_set_count=min_set_count)
-    return Learned(classes, extractor.learn(candidates, annotations))
+    unrelated = _unrelated_types(candidates, matches, min_unrelated)
+    schema = extractor.learn(candidates.without(unrelated), annotations)
+    return Learned(classes, schema, unrelated=unrelated)
+
+
+def _unrelated_types(
+    candidates: Candidates, matches: Sequence[tuple[frozenset[Link], bool]], min_count: int
+) -> frozenset[TypePair]:
+    """The combinations of types that were judged `min_count` times and never related."""
+    if not min_count:
+        return frozenset()
+    combinations, places = candidates.type_pairs()
+    n_links = np.bincount(places, [len(links) for links, _ in matches])
+    n_judged = np.bincount(places, [judged for _, judged in matches])
+    return frozenset(compress(combinations, (n_links == 0) & (n_judged >= min_count)))

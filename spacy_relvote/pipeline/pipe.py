@@ -185,6 +185,7 @@ class RelationVoter(TrainablePipe):
             classes=None if labels is None else Classes(labels),
             symmetric=symmetric,
             min_set_count=min_set_count,
+            min_unrelated=self.model.attrs["min_unrelated"],
         )
         if (tok2vec := get_tok2vec(self.model)) is not None:
             sample = [example.predicted for example in islice(get_examples(), 10)]
@@ -227,7 +228,7 @@ class RelationVoter(TrainablePipe):
             self._reported_types |= unreported
         crowded = np.flatnonzero(np.bincount(candidates.arguments.docs) > 1)
         schema.check([docs[number] for number in crowded.tolist()])
-        return candidates
+        return candidates.without(self.learned.unrelated)
 
     def _encode(self, docs: Sequence[Doc], needed: Array, *, is_train: bool) -> Encoding | None:
         if (tok2vec := get_tok2vec(self.model)) is None or not docs:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from ..calibration import Calibration
+from ..calibration import Calibration, best_other
 from ..candidates import Candidates
 from ..labels import BACKWARD, SYMMETRIC, Classes, Link
 from ..ragged import Array
@@ -18,6 +19,15 @@ DEFAULT_THRESHOLD = 0.4
 
 # A least score for all labels or for some, or None for the majority vote.
 Threshold = float | Mapping[str, float] | None
+
+
+class Proposals(NamedTuple):
+    """For each relation, its pair, its number among the distinct links, and its score."""
+
+    pairs: Array
+    links: Array
+    scores: Array
+    evidence: Array  # (4, relations) what the calibration makes the score from
 
 
 @dataclass(frozen=True)
@@ -36,24 +46,27 @@ class Predictions:
         rows = [self.voters.index(name) for name in voters]
         return replace(self, voters=voters, probabilities=self.probabilities[rows])
 
-    def relations(self) -> list[list[Relation]]:
-        """Each Doc's relations.
+    def propose(self) -> Proposals:
+        """The relations that pass the vote, in the order of `relations`.
 
-        The score is the voters' mean probability of the classes that hold the relation,
-        calibrated. Under a threshold, a pair gets what passes of its likeliest related class.
+        A relation's probability is the voters' mean for the classes that hold it. Under a
+        threshold, a pair gets what passes of its likeliest related class.
         """
-        classes, arguments = self.classes, self.candidates.arguments
-        means = self.probabilities.mean(axis=0)
-        if self.threshold is None:
-            winners = vote(self.probabilities)[0]
-        else:
-            winners = means[:, 1:].argmax(axis=1) + 1
-        pairs, links = np.nonzero(classes.holds[winners])
-        shares = (means[pairs] * classes.holds.T[links]).sum(axis=1)
-        scores = self.calibration(np.minimum(shares, 1))
+        holds, means = self.classes.holds, self.probabilities.mean(axis=0)
+        likeliest = means[:, 1:].argmax(axis=1) + 1
+        winners = vote(self.probabilities)[0] if self.threshold is None else likeliest
+        pairs, links = np.nonzero(holds[winners])
+        shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
+        rivals = self._rivals(holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
+        evidence = np.vstack([shares, rivals[:, pairs]])
+        scores = self.calibration(evidence)
         kept = scores >= self._least_scores()[links]
-        pairs, links, scores = pairs[kept], links[kept], scores[kept]
+        return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
 
+    def relations(self) -> list[list[Relation]]:
+        """Each Doc's relations."""
+        classes, arguments = self.classes, self.candidates.arguments
+        pairs, links, scores, _ = self.propose()
         per_doc: list[list[Relation]] = [[] for _ in self.candidates.docs]
         ends = self.candidates.pairs[pairs]
         for doc, (first, second), number, score, choices in zip(
@@ -77,6 +90,16 @@ class Predictions:
             )
             per_doc[doc].append(relation)
         return per_doc
+
+    def _rivals(self, links: Array, scores: Array) -> Array:
+        """(3, pairs) as `Calibration` reads them, from each pair's likeliest link and its score."""
+        classes, pairs = self.classes, self.candidates.pairs
+        labels = np.array([classes.labels.index(link.label) for link in classes.distinct_links])
+        backward = np.array([link.direction == BACKWARD for link in classes.distinct_links])
+        ends = np.where(backward[links], pairs.T[::-1], pairs.T)
+        sentences = self.candidates.arguments.sentences[pairs[:, 0]]
+        groups = (sentences, *(ends * len(classes.labels) + labels[links]))
+        return np.stack([best_other(each, scores) for each in groups])
 
     def _least_scores(self) -> Array:
         links, threshold = self.classes.distinct_links, self.threshold

@@ -10,6 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from ..calibration import Calibration
+from ..candidates import TypePair
 from ..errors import FORMAT_VERSION, RelvoteError, check_version
 from ..features.schema import Schema
 from ..labels import Classes
@@ -27,6 +28,8 @@ class Learned:
     classes: Classes
     schema: Schema
     calibration: Calibration = field(default_factory=Calibration)
+    # Pairs of these types are not judged.
+    unrelated: frozenset[TypePair] = frozenset()
 
 
 def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]:
@@ -35,6 +38,7 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
     arrays = {f"voters.{name}": value for name, value in weights.items()}
     if learned is not None:
         cfg.update(classes=learned.classes.to_data(), calibration=[*learned.calibration], schema={})
+        cfg["unrelated"] = sorted(learned.unrelated)
         for name, value in _flatten(vars(learned.schema)).items():
             if isinstance(value, np.ndarray):
                 arrays[f"schema.{name}"] = value
@@ -58,7 +62,9 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         if schema.encoded_width and TOK2VEC_FILE not in files:
             raise KeyError(TOK2VEC_FILE)
         calibration = Calibration(*cfg.get("calibration", ()))
-        return Learned(Classes(cfg["classes"]), schema, calibration), _section(arrays, "voters.")
+        unrelated = frozenset(map(tuple, cfg.get("unrelated", ())))
+        learned = Learned(Classes(cfg["classes"]), schema, calibration, unrelated)
+        return learned, _section(arrays, "voters.")
     except RelvoteError:
         raise
     except (KeyError, TypeError, ValueError, SafetensorError) as error:

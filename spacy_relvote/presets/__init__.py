@@ -6,18 +6,19 @@ from importlib import resources
 from importlib.util import find_spec
 from typing import Any
 
-from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config, registry
-from thinc.api import Config, Model
+from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config
+from thinc.api import Config
 
 from ..errors import RelvoteError
 from . import paper, recipes
 
-DEFAULT_PRESET = "paper"
+DEFAULT_PRESET = "efficiency"
 
 # What each preset changes in template.cfg.
 PRESETS: dict[str, dict[str, Any]] = {
     **recipes.RECIPES,
     **{name: {"model": committee} for name, committee in paper.COMMITTEES.items()},
+    "paper": {"model": paper.BEST, "features.token_features": paper.SEMEVAL_FEATURES},
 }
 
 
@@ -53,8 +54,3 @@ def override(config: Config, settings: Mapping[str, Any]) -> Config:
             raise RelvoteError(f"Cannot set '{name}': the config has no such setting.")
         block[key] = deepcopy(value)
     return load_model_from_config(config, auto_fill=True).config
-
-
-def build_paper_committee() -> Model:
-    """The committee of the `paper` preset: VOTE-BIDIRECT with hybrid voting."""
-    return registry.resolve({"model": paper.COMMITTEES["paper"]})["model"]

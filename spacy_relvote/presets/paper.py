@@ -1,6 +1,6 @@
 """The systems of the paper's Table 5."""
 
-from .blocks import Block, layer
+from .blocks import Block, layer, misc
 
 _CNN = layer("CNN")
 _BIDIRECT, _FORWARD, _BACKWARD = (
@@ -26,13 +26,16 @@ def _hybrid_voting(**networks: Block) -> Block:
     return layer("Committee", voters=plain | hybrids)
 
 
+BEST = _hybrid_voting(cnn=_CNN, gru=_BIDIRECT)
+# The paper has name tags too, which need a corpus that was converted with them.
+SEMEVAL_FEATURES = {"pos": misc("Attribute", attribute="TAG"), "wordnet": misc("WordNet")}
+
 COMMITTEES = {
-    "paper": _hybrid_voting(cnn=_CNN, gru=_BIDIRECT),
     "paper-cnn": _plain(cnn=_CNN),
     "paper-bidirect": _plain(gru=_BIDIRECT),
     "paper-forward": _plain(gru=_FORWARD),
     "paper-backward": _plain(gru=_BACKWARD),
-    "paper-vote-bidirect": _hybrid_voting(cnn=_CNN, gru=_BIDIRECT),
+    "paper-vote-bidirect": BEST,
     "paper-vote-backward": _hybrid_voting(cnn=_CNN, gru=_BACKWARD),
     "paper-stack-forward": _hybrid_voting(stack=layer("Stack", lower=_CNN, upper=_FORWARD)),
 }

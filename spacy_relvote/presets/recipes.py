@@ -4,62 +4,79 @@ from typing import Any
 
 from .blocks import Block, layer, misc
 
-_TEMPLATES = [
+TEMPLATES = [
     *("HM1", "HM2", "HM1+HM2", "ET1+ET2", "ET1+ET2+NMB", "NWB"),
     *("WBFL", "WBF", "WBL", "WBO", "BIGRAM", "ET1+ET2+SEQWB", "BM1F", "AM2F"),
     *("ET1+DW1", "ET2+DW2", "ET1+ET2+RELPATH", "ET1+ET2+INWORDPATH", "ET1+ET2+TOP"),
 ]
-_TOKEN_FEATURES = {
-    "pos": misc("Attribute", attribute="POS"),
-    "types": misc("ArgumentTypes"),
-}
-_COLUMNS = ["offset1", "offset2", "entity", "step", "pos", "types"]
+_TAGS = {"pos": misc("Attribute", attribute="POS"), "types": misc("ArgumentTypes")}
+TOKEN_FEATURES = {**_TAGS, "wordnet": misc("WordNet")}
+
+_PLACES = ["offset1", "offset2", "entity", "step"]
+_COLUMNS = [*_PLACES, "token_features"]
+_VECTORS = layer("Words", width=64, vector_scale=0.3, tune=False, dropout=0.3, word_dropout=0.15)
 
 
 def _network(kind: str, **settings: object) -> Block:
-    shared = {"table_width": 24, "max_norm": 0.0, "columns": _COLUMNS}
-    return layer(kind, **{**shared, "pooling": ["max", "head", "words"], **settings})
+    shared = {"table_width": 24, "max_norm": 0.0, "init_range": 0.03, "columns": _COLUMNS}
+    return layer(kind, **{**shared, "pooling": ["max", "head"], **settings})
 
 
-def _voter(network: Block, *, hybrid: bool = True, words: Block | None = None) -> Block:
-    vectors = layer("Words", width=64, tune=False, dropout=0.3, word_dropout=0.05)
+def _voter(network: Block, *, words: Block = _VECTORS, hybrid: bool = True) -> Block:
     log_linear = layer("LogLinear", dropout=0.5) if hybrid else None
-    return layer("Voter", words=words or vectors, networks={"net": network}, log_linear=log_linear)
+    return layer("Voter", words=words, networks={"net": network}, log_linear=log_linear)
 
 
-def _recipe(
-    voters: dict[str, Block],
-    *,
-    epochs: float,
-    batch: int = 50,
-    tok2vec: Block | None = None,
-    **rates: float,
-) -> dict[str, Any]:
-    return {
-        "model": layer(
-            "Committee", voters=voters, tok2vec=tok2vec, label_smoothing=0.05, vote="mean"
-        ),
-        "features": misc("Features", templates=_TEMPLATES, token_features=_TOKEN_FEATURES),
-        "training.max_epochs": 0,
-        "training.batcher.size": batch,
-        "training.optimizer": {
-            "@optimizers": "spacy-relvote.AdamW.v1",
-            "total_steps": "${training.max_steps}",
-            **rates,
-        },
-        "initialize.after_init.epochs": epochs,
-        "initialize.after_init.evaluations": 5,
-    }
+def _committee(voters: dict[str, Block], **settings: object) -> Block:
+    shared = {"label_smoothing": 0.05, "vote": "mean", "min_unrelated": 100}
+    return layer("Committee", voters=voters, **shared, **settings)
 
 
-_EFFICIENCY = _recipe(
-    {
-        "cnn": _voter(_network("CNN", input="path", window_widths=[1, 3], n_filters=48)),
-        "gru": _voter(_network("GRU", margin=3, hidden_width=64)),
-    },
-    epochs=24.0,
-    row_rate=3e-3,
-)
+def _adamw(**settings: float) -> Block:
+    steps = "${training.max_steps}"
+    return {"@optimizers": "spacy-relvote.AdamW.v1", "total_steps": steps, **settings}
+
+
+_PATH_CNN: Block = {"input": "path", "window_widths": [1, 3]}
+
+EFFICIENCY: dict[str, Any] = {
+    "model": _committee(
+        {
+            "cnn": _voter(_network("CNN", **_PATH_CNN, n_filters=48)),
+            "gru": _voter(_network("GRU", margin=8, hidden_width=64)),
+        }
+    ),
+    "features": misc("Features", templates=TEMPLATES, token_features=TOKEN_FEATURES),
+    "batch_tokens": 16384,
+    "training.max_epochs": 0,
+    "training.optimizer": _adamw(learn_rate=5e-3, row_rate=3e-3, weight_decay=0.1),
+    "initialize.after_init.epochs": 12.0,
+    "initialize.after_init.falloff": 0.1,
+    "initialize.after_init.evaluations": 4,
+}
+
+# Voters on the same inputs make the same mistakes, so each of these reads something else.
+_ACCURACY = {
+    **EFFICIENCY,
+    "model": _committee(
+        {
+            "gru": _voter(_network("GRU", hidden_width=112)),
+            "path_cnn": _voter(_network("CNN", **_PATH_CNN, n_filters=64)),
+            "path_gru": _voter(
+                _network("GRU", input="path", hidden_width=96, columns=[*_PLACES, *_TAGS])
+            ),
+            "plain_gru": _voter(_network("GRU", margin=12, hidden_width=64), hybrid=False),
+            "stack": _voter(
+                layer(
+                    "Stack",
+                    lower=_network("CNN", margin=12, window_widths=[3], n_filters=64),
+                    upper=_network("GRU", hidden_width=64),
+                )
+            ),
+        }
+    ),
+    "batch_tokens": 8192,
+}
 
 _ENCODER = {
     "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
@@ -73,19 +90,26 @@ _ENCODER = {
     "pooling": {"@layers": "reduce_mean.v1"},
 }
 _ENCODED = layer("Encoded")
-_TRANSFORMER = _recipe(
-    {
-        "cnn": _voter(
-            _network("CNN", input="path", window_widths=[1, 3], n_filters=64), words=_ENCODED
-        ),
-        "gru": _voter(_network("GRU", margin=5, hidden_width=96), words=_ENCODED),
-    },
-    epochs=8.0,
-    batch=32,
-    tok2vec=_ENCODER,
-    learn_rate=1e-3,
-    row_rate=3e-3,
-    other_rate=4e-5,
-)
+_WITH_WORDS = ["max", "head", "words"]
+_TRANSFORMER = {
+    **EFFICIENCY,
+    "model": _committee(
+        {
+            "cnn": _voter(
+                _network("CNN", **_PATH_CNN, n_filters=64, pooling=_WITH_WORDS), words=_ENCODED
+            ),
+            "gru": _voter(
+                _network("GRU", margin=5, hidden_width=96, pooling=_WITH_WORDS), words=_ENCODED
+            ),
+        },
+        tok2vec=_ENCODER,
+    ),
+    "features": misc("Features", templates=TEMPLATES, token_features=_TAGS),
+    "training.batcher.size": 32,
+    "training.optimizer": _adamw(learn_rate=1e-3, row_rate=3e-3, other_rate=4e-5),
+    "initialize.after_init.epochs": 8.0,
+    "initialize.after_init.falloff": 0.5,
+    "initialize.after_init.evaluations": 5,
+}
 
-RECIPES = {"efficiency": _EFFICIENCY, "transformer": _TRANSFORMER}
+RECIPES = {"efficiency": EFFICIENCY, "accuracy": _ACCURACY, "transformer": _TRANSFORMER}
