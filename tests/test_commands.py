@@ -155,7 +155,6 @@ def test_a_blank_base_trains_and_does_not_mix_with_another(folder, tmp_path):
         "blank:en",
     )
     run("relvote", "init-config", tmp_path / "config.cfg", "--train", corpus)
-    shrink(tmp_path / "config.cfg")
     run(*train_command(tmp_path, "--output", tmp_path))
     assert spacy.load(tmp_path / "model-best").meta["performance"]["rel_micro_f"] > 0.5
     assert "one --base" in fail("relvote", "evaluate", folder / "model-best", corpus)
@@ -179,7 +178,7 @@ def test_train_refuses_a_stripped_corpus(folder, model, tmp_path, part, options,
 @pytest.mark.parametrize(
     ("option", "value", "message"),
     [
-        ("--training.optimizer.rho", 1.5, "'rho' is 1.5"),
+        ("--training.optimizer.warmup", 1.5, "'warmup' is 1.5"),
         ("--training.dropout", 1.5, "'dropout' is 1.5"),
         ("--paths.dev", "nowhere.spacy", "Cannot read nowhere.spacy"),
         ("--paths.dev", DEMO / "dev.jsonl", "relvote convert"),

@@ -53,7 +53,8 @@ def test_spacys_own_entity_types_give_distinct_features(nlp):
     for doc, name in zip(docs, types, strict=True):
         doc.ents = [Span(doc, 0, 1, name), Span(doc, 4, 5, "ORG")]
         doc._.relations = [Relation(*doc.ents, "x")]
-    pipe, _ = initialized(nlp, docs, features={"templates": ["ET1"], "min_count": 1})
+    features = {"@misc": "spacy-relvote.Features.v1", "templates": ["ET1"], "min_count": 1}
+    pipe, _ = initialized(nlp, docs, features=features)
     assert len(pipe.learned.schema.indicators) == len(types)
 
 
