@@ -35,7 +35,7 @@ _ENTITY_COLUMNS: list[Any] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
         "label_map": {},
         "voters": None,
         "threshold": None,
-        "batch_tokens": 16384,
+        "batch_tokens": 65536,
         "attribute": "relations",
         "scorer": {"@scorers": "spacy-relvote.Scorer.v1"},
     },

@@ -47,7 +47,7 @@ EFFICIENCY: dict[str, Any] = {
         }
     ),
     "features": misc("Features", templates=TEMPLATES, token_features=TOKEN_FEATURES),
-    "batch_tokens": 16384,
+    "batch_tokens": 65536,
     "training.max_epochs": 0,
     "training.optimizer": _adamw(learn_rate=5e-3, row_rate=3e-3, weight_decay=0.1),
     "initialize.after_init.epochs": 12.0,
@@ -105,6 +105,7 @@ _TRANSFORMER = {
         tok2vec=_ENCODER,
     ),
     "features": misc("Features", templates=TEMPLATES, token_features=_TAGS),
+    "batch_tokens": 16384,
     "training.batcher.size": 32,
     "training.optimizer": _adamw(learn_rate=1e-3, row_rate=3e-3, other_rate=4e-5),
     "initialize.after_init.epochs": 8.0,
