@@ -63,7 +63,7 @@ def _draw_panel(panel: Axes, run: dict[str, Any]) -> None:
         ylabel=f"{settings['average'].capitalize()}-F1",
     )
     panel.margins(0.2)
-    panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    panel.xaxis.set_major_locator(LogLocator())
     panel.xaxis.set_major_formatter("{x:,.0f}")
     panel.xaxis.set_minor_formatter(NullFormatter())
     panel.grid(color="#e6e6e6")
