@@ -6,7 +6,7 @@ from spacy.util import minibatch
 
 from spacy_relvote import Relation
 from spacy_relvote.labels import BACKWARD
-from spacy_relvote.pipeline.corpus import get_voter
+from spacy_relvote.pipeline.components import get_voter
 from spacy_relvote.provenance import load_pipeline
 from tests import literal
 

@@ -34,7 +34,7 @@ class Pipeline(System):
         self.vocab = nlp.vocab
         last, self.spans_key, needs_parse = nlp.pipe_names[-1], None, False
         if spec.kind == OURS:
-            from spacy_relvote.pipeline.corpus import get_voter
+            from spacy_relvote.pipeline.components import get_voter
 
             voter = get_voter(nlp)
             last, self.spans_key = voter.name, voter.finder.spans_key

@@ -13,7 +13,8 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from spacy_relvote.pipeline.corpus import get_voter, read_examples
+from spacy_relvote.pipeline.components import get_voter
+from spacy_relvote.pipeline.corpus import read_examples
 from spacy_relvote.provenance import get_stamp
 
 SCORER = "SemEval2010_task8_scorer-v1.2/semeval2010_task8_scorer-v1.2.pl"

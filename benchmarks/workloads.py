@@ -47,7 +47,7 @@ class Workload:
 def make_workloads(corpus: Path, *, names: Sequence[str], max_docs: int) -> dict[str, Workload]:
     """The named workloads and the single sentences, less those that the corpus cannot supply."""
     # This imports torch, which a peer's process should not be charged for.
-    from spacy_relvote.pipeline.corpus import read_docs
+    from spacy_relvote.corpus_files import read_docs
 
     docs = _spread([doc for _, doc in read_docs(Vocab(), corpus) if len(doc)])
     if not docs:

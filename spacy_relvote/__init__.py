@@ -1,5 +1,6 @@
 """Relation extraction for spaCy."""
 
+from .drawing import render
 from .errors import RelvoteError
 from .features.token_features import TokenFeature
 from .relations import (
@@ -18,6 +19,7 @@ __all__ = [
     "TokenFeature",
     "get_head",
     "get_unjudged",
+    "render",
     "set_head",
     "set_unjudged",
 ]

@@ -1,6 +1,7 @@
 """The spans that relations may link, and the head word of each."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +10,16 @@ from spacy.util import filter_spans
 
 from .errors import RelvoteError
 from .ragged import Array, Ragged
-from .relations import get_head
+from .relations import get_head, get_relations
 from .tokens import Tokens
 
 # Holds a Doc's arguments when they overlap, which `doc.ents` does not allow.
 OVERLAPPING_KEY = "relation_arguments"
 # Holds the entities that the base's recogniser finds, whatever the arguments are.
 NAMES_KEY = "names"
+
+# Fewer overlapping spans than this share are slips, and not a property of the task.
+_NESTED_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,14 @@ class Arguments:
             heads=heads[order],
         )
 
+    def ranks(self) -> Array:
+        """For each argument, how many before it have both its head word and its type."""
+        keys = self.heads * len(self.types) + np.unique(self.types, return_inverse=True)[1]
+        order = np.argsort(keys, kind="stable")
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(len(order)) - np.searchsorted(keys[order], keys[order])
+        return ranks
+
 
 def has_arguments(doc: Doc, spans_key: str | None) -> bool:
     """Whether anything has looked for arguments in the Doc, even without finding one."""
@@ -78,7 +90,7 @@ def get_arguments(doc: Doc, spans_key: str | None) -> Sequence[Span]:
     if spans_key is None and OVERLAPPING_KEY not in doc.spans:
         return doc.ents
     group = doc.spans.get(OVERLAPPING_KEY if spans_key is None else spans_key, ())
-    return list({(span.start, span.end, span.label): span for span in group if len(span)}.values())
+    return list({extent_and_type(span): span for span in group if len(span)}.values())
 
 
 def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
@@ -86,7 +98,31 @@ def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
     entities = filter_spans(spans)
     doc.set_ents(entities)
     if len(entities) < len(spans):
-        doc.spans[OVERLAPPING_KEY] = spans
+        doc.spans[OVERLAPPING_KEY] = list(spans)
+
+
+def find_spans_key(docs: Iterable[Doc]) -> str | None:
+    """The span group that holds most of the gold arguments, or None if the default place does."""
+    counts: Counter[str | None] = Counter({None: 0})
+    for doc in docs:
+        if keys := sorted(doc.spans.keys() - {OVERLAPPING_KEY, NAMES_KEY}):
+            ends = (span for each in get_relations(doc) for span in (each.head, each.tail))
+            related = set(map(extent_and_type, ends))
+            for key in (None, *keys) if has_arguments(doc, None) else keys:
+                counts[key] += len(related & set(map(extent_and_type, get_arguments(doc, key))))
+    return counts.most_common(1)[0][0]
+
+
+def spans_nest(docs: Iterable[Doc], spans_key: str | None = None) -> bool:
+    """Whether `doc.ents` would lose more than a stray few of the Docs' arguments."""
+    groups = [get_arguments(doc, spans_key) for doc in docs if has_arguments(doc, spans_key)]
+    n_flat = sum(len(filter_spans(spans)) for spans in groups)
+    return n_flat < (1 - _NESTED_SHARE) * sum(map(len, groups))
+
+
+def extent_and_type(span: Span) -> tuple[int, int, int]:
+    """What makes two arguments of a Doc the same."""
+    return span.start, span.end, span.label
 
 
 def _annotated_head(span: Span) -> int:

@@ -31,7 +31,7 @@ def load_pipeline(name: str | Path, **options: Any) -> Language:
 
 def pipeline_name(nlp: Language) -> str:
     """The name that loads the pipeline, if it is blank or an installed package."""
-    if nlp.path is None and not nlp.component_names:
+    if nlp.path is None and set(nlp.component_names) <= {"sentencizer"}:
         return f"blank:{nlp.lang}"
     return f"{nlp.meta['lang']}_{nlp.meta['name']}"
 
@@ -60,6 +60,11 @@ def set_stamp(doc: Doc, *, base: str, vectors: str | None, id: object, meta: obj
         "id": id,
         "meta": meta,
     }
+
+
+def copy_stamp(source: Doc, target: Doc) -> None:
+    if stamp := get_stamp(source):
+        target.user_data[_STAMP] = stamp
 
 
 def get_stamp(doc: Doc) -> dict[str, Any]:

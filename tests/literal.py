@@ -78,13 +78,18 @@ class Literal:
         mentions = sorted(get_arguments(doc, None), key=lambda m: (head_of(m).i, m.start, m.end))
         chunks = Chunked(doc)
         keys = token_keys(doc, mentions, self.features["token_features"] or {})
+        types = {}
+        for n, m in enumerate(mentions):
+            rank = sum((head_of(o), o.label) == (head_of(m), m.label) for o in mentions[:n])
+            shift = len(self.schema.types) * min(rank, self.schema.n_ranks - 1)
+            types[m] = 1 + self.schema.types.index(m.label_) + shift
         instances = []
         for sentence in doc.sents:
             inside = [m for m in mentions if sentence.start <= head_of(m).i < sentence.end]
             rows = self._token_rows(sentence)
             for pair in combinations(inside, 2):
                 readings = {
-                    v: self._read(v, *pair, sentence, rows, chunks, keys) for v in self.views
+                    v: self._read(v, *pair, sentence, rows, chunks, keys, types) for v in self.views
                 }
                 fired = feature_keys(atoms(*pair, mentions, chunks, keys), self.templates)
                 known = [self.indicators[key] + 1 for key in fired if key in self.indicators]
@@ -150,10 +155,10 @@ class Literal:
                     row[width + self.arcs[each.dep]] = 1
         return rows
 
-    def _read(self, view, first, second, sentence, rows, chunks, keys):
+    def _read(self, view, first, second, sentence, rows, chunks, keys, type_rows):
         h1, h2, limit = head_of(first), head_of(second), self.schema.max_offset
         slopes = {token.i: slope for token, slope in dependency_path(h1, h2)}
-        types = {h2.i: second.label_, h1.i: first.label_}
+        types = {h2.i: type_rows[second], h1.i: type_rows[first]}
         kind, margin = view
         if kind == "path" or margin is None or margin > self.features["margin"]:
             margin = self.features["margin"]
@@ -169,7 +174,7 @@ class Literal:
                     self.words.get(token.orth, -1),
                     chunks.tags[i],
                     *(max(-limit, min(limit, place - head)) + limit for head in heads),
-                    self.schema.types.index(types[i]) + 1 if i in types else 0,
+                    types.get(i, 0),
                     crossed or int(i in slopes),
                     *(known.get(keys[n][i][0], -1) + 1 for n, known in self.token_values.items()),
                 ]

@@ -109,8 +109,14 @@ def atoms(m1, m2, mentions, chunks, token_features=None):
         found[f"ML{n}"] = {"PROPN": 2, "PRON": 3}.get(head.pos_, 1)
         found[f"DW{n}"] = BOUNDARY if head.head == head else head.head.orth
         found[f"DC{n}"] = [child.orth for child in head.children]
+        extent = set(range(mention.start, mention.end))
+        extents = [set(range(other.start, other.end)) for other in mentions]
+        nesting = any(e < extent for e in extents) + 2 * any(e > extent for e in extents)
+        found[f"OV{n}"] = nesting or None
+    found["NSB"] = sum(token.is_sent_start for token in doc[h1.i + 1 : h2.i + 1]) or None
     found["M1>M2"] = 1 + (m1.start <= m2.start and m2.end <= m1.end)
     found["M1<M2"] = 1 + (m2.start <= m1.start and m1.end <= m2.end)
+    found["OV12"] = found["M1>M2"] - 1 + 2 * (found["M1<M2"] - 1) or None
     others = [m for m in mentions if m is not m1 and m is not m2]
     found["NMB"] = 1 + sum(h1.i <= m.start < h2.i for m in others)
     found["SameNP"] = 1 + (chunks.kind(h1) == 1 and chunks.head(h1) == chunks.head(h2))

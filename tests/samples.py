@@ -9,6 +9,7 @@ from spacy.training import Example
 
 from spacy_relvote import Relation, set_head
 from spacy_relvote.arguments import set_arguments
+from spacy_relvote.formats.reading import Reader
 from spacy_relvote.relations import copy_without_relations
 
 PEOPLE = ["Ada", "Boris", "Chen", "Dara"]
@@ -141,6 +142,10 @@ def fit(nlp, examples, steps=60):
     optimizer = spacy.registry.optimizers.get("Adam.v1")(0.03, use_averages=False)
     for _ in range(steps):
         nlp.update(examples, sgd=optimizer)
+
+
+def read_records(path, *, format=None, **options):
+    return list(Reader(format).read([path], **options))
 
 
 def triples(doc):

@@ -9,11 +9,10 @@ import spacy
 from spacy_relvote import RelvoteError, get_head
 from spacy_relvote.arguments import get_arguments
 from spacy_relvote.formats.docs import make_docs
-from spacy_relvote.formats.files import read_records
 
 from .ace_samples import annotation, entity, relation, write_document
-from .samples import triples
-from .test_commands import fail, run
+from .commands import fail, run
+from .samples import read_records, triples
 
 BLANK = spacy.blank("en")
 
@@ -153,7 +152,7 @@ def test_the_root_gives_each_english_document_once(tmp_path, case):
 
 def test_folders_that_cannot_be_read(tmp_path):
     with pytest.raises(RelvoteError, match=r"no English \.apf\.xml files"):
-        read_records(tmp_path)
+        read_records(tmp_path, format="ace")
     path = write_document(tmp_path / "a" / "bn" / "timex2norm", "A")
     with pytest.raises(RelvoteError, match=r"no 'adj' folder.*timex2norm"):
         read_records(tmp_path)

@@ -15,8 +15,8 @@ from thinc.api import Config
 from spacy_relvote.provenance import get_stamp
 
 from .ace_samples import STORY, STORY_RELATIONS, write_document
+from .commands import BASE, ROOT
 from .samples import cnn, committee, voter
-from .test_commands import BASE, ROOT
 
 DOCUMENTS = {"bn": ["N"], "nw": ["W"], "bc": ["C.0", "C.1"], "cts": ["T"], "wl": ["L"], "un": ["U"]}
 # Four mentions lie between the arguments of its relation.

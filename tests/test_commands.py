@@ -6,36 +6,16 @@ import subprocess
 import sys
 import warnings
 import zipfile
-from pathlib import Path
 
 import pytest
 import spacy
 from spacy.tokens import DocBin, Span
 from thinc.api import Config
-from typer.testing import CliRunner
 
-import spacy_relvote.cli  # noqa: F401 (adds the commands to spaCy's app)
-
+from .commands import BASE, DEMO, ROOT, fail, run, train_command
 from .samples import cnn, committee, triples, voter
 
-BASE = "en_core_web_md"
-ROOT = Path(__file__).parents[1]
-DEMO = ROOT / "assets" / "demo"
-
 pytestmark = pytest.mark.skipif(not spacy.util.is_package(BASE), reason=f"needs {BASE}")
-
-
-def run(*arguments):
-    result = CliRunner().invoke(spacy.cli.app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
-
-
-def fail(*arguments):
-    """The output of a command that must fail. An error that would be a traceback is raised."""
-    result = CliRunner().invoke(spacy.cli.app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 1
-    return " ".join(result.output.replace("│", "").split())
 
 
 def shrink(path):
@@ -45,11 +25,6 @@ def shrink(path):
     config["components"]["relation_voter"]["model"] = model
     config["training"].update(max_epochs=6, eval_frequency=90)
     config.to_disk(path, interpolate=False)
-
-
-def train_command(folder, *options, config="config.cfg", train="train.spacy", dev="dev.spacy"):
-    paths = ["--paths.train", folder / train, "--paths.dev", folder / dev]
-    return ["train", folder / config, *paths, *options]
 
 
 def rewrite(source, target, old, new):
@@ -197,7 +172,7 @@ def test_convert_checks_an_archive_and_holds_out_a_fixed_tenth(tmp_path):
     checksum = hashlib.md5((tmp_path / "data.zip").read_bytes()).hexdigest()
     train, dev = tmp_path / "train.jsonl", tmp_path / "dev.jsonl"
     command = ["relvote", "convert", tmp_path / "data.zip", train, "--dev", dev]
-    assert "--member" in fail(*command)
+    assert "--member" in fail(*command, "--member", "c.txt")
     assert checksum in fail(*command, "--member", "a.txt", "--checksum", "0" * 32)
     assert not train.exists()
     held = []

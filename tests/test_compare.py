@@ -14,8 +14,8 @@ from spacy.tokens import DocBin
 from spacy_relvote import RelvoteError
 from spacy_relvote.bootstrap import paired_bootstrap
 
+from .commands import fail, run
 from .samples import blank_with_vectors, clauses, initialized
-from .test_commands import fail, run
 
 # Five documents and three labels. The last label is only ever a false positive.
 A = np.array(

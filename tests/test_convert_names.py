@@ -5,8 +5,8 @@ from spacy.tokens import DocBin, Span
 from spacy_relvote.presets import make_config, override
 from spacy_relvote.provenance import get_stamp
 
+from .commands import BASE, fail, run
 from .samples import block, committee, triples
-from .test_commands import BASE, fail, run
 
 SEMEVAL = '1\t"The <e1>coffee</e1> in Paris came from a <e2>farm</e2> in Brazil."\nOrigin(e1,e2)\n'
 

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 
 from spacy_relvote import RelvoteError, get_head, get_unjudged
 from spacy_relvote.arguments import get_arguments
-from spacy_relvote.formats import jsonl
 from spacy_relvote.formats.docs import make_docs
-from spacy_relvote.formats.files import read_records, write_files
 from spacy_relvote.formats.record import Record
+from spacy_relvote.outputs import write_files
 
-from .samples import triples
+from .samples import read_records, triples
 
 BLANK = spacy.blank("en")
 
@@ -84,7 +83,7 @@ def test_every_native_field_reaches_the_doc_and_survives_writing(read):
         "sentences": [[0, 23], [24, 33]],
         "meta": {"source": ["x", 1]},
     }
-    written = jsonl.write([Record(**record)])
+    written = Record(**record).to_line()
     assert json.loads(written) == record
     (doc,) = read(written)
     assert [token.text for token in doc][2:4] == ["Oslo-Nord", "grew."]
@@ -127,16 +126,16 @@ def second_line(**changes):
         (CLEAN[0] + "[1]", "line 2: "),
         (second_line(relations=None), r"line 2: 'relations'.*write \[\]"),
         (second_line(spans=[{"start": "x", "end": 3}]), r"line 2: 'spans\[0\].start'"),
-        (second_line(spans=[{"start": 0, "end": 99}]), r"line 2: spans\[0\].*outside the text"),
-        (second_line(spans=[{"start": 1, "end": 4, "text": "Zoë"}]), "offsets give 'oë '"),
-        (second_line(spans=[{"start": 0, "end": 3, "head": [4, 9]}]), "line 2: the head"),
+        (second_line(spans=[{"start": 0, "end": 99}] * 2), r"line 2: spans\[0\].*outside the text"),
+        (second_line(spans=[{"start": 1, "end": 4, "text": "Zoë"}] * 2), "offsets give 'oë '"),
+        (second_line(spans=[{"start": 0, "end": 3, "head": [4, 9]}] * 2), "line 2: the head"),
         (second_line(spans=[]), "line 2: the pair.*0 spans"),
         (second_line(tokens=[[0, 3]]), "line 2: 'tokens' leave out"),
         (second_line(sentences=[[0, 10], [4, 19]]), "line 2: 'sentences' must be in order"),
         (second_line(id=10**30), "line 2: 'id'"),
         (second_line(version=2), "line 2: .*Upgrade"),
         (json.dumps([SPERT, {**SPERT, "tokens": ["a"]}]), r"record 2: entities\[1\]"),
-        (json.dumps([SPERT])[:-1], "corpus.txt: EOF.*line 1"),
+        (json.dumps([SPERT])[:-1], "record 2: Invalid JSON.*line 1"),
         (SEMEVAL + '8\t"<e1>a</e1> b"\nOther', "line 5: .*<e2>"),
         (SEMEVAL + '8\t"<e1>a</e1> <e2>b</e2>"', "line 5: no label.*TEST_FILE_FULL"),
         (SEMEVAL.replace("(e2,e1)", "(e2,e2)"), "line 1: the label"),

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from spacy_relvote.cli import app
 from spacy_relvote.experiments.runs import Run
-from spacy_relvote.pipeline.evaluation import evaluate
+from spacy_relvote.pipeline.evaluation import evaluate, predict_corpus
 from spacy_relvote.presets import make_config, override
 
 from .samples import cnn, committee, gru, random_doc, voter
@@ -86,7 +86,9 @@ def test_a_run_scores_as_spacy_train_and_evaluate_do(folder):
     config.to_disk(folder / "config.cfg", interpolate=False)
     paths = {f"paths.{name}": f"{folder / name}.spacy" for name in ("train", "dev")}
     train(folder / "config.cfg", folder / "model", overrides={**paths, "training.dropout": 0.2})
-    expected = evaluate(spacy.load(folder / "model" / "model-best"), folder / "test.spacy")
+    expected = evaluate(
+        predict_corpus(spacy.load(folder / "model" / "model-best"), folder / "test.spacy")
+    )
     expected = {key: value for key, value in expected.items() if key.startswith("rel_")}
 
     grid = {"config": "config.cfg", "seeds": [0, 1]}

@@ -38,14 +38,23 @@ _GpuId = Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")]
 
 @app.command("convert")
 def convert_command(
-    input: Annotated[Path, Argument(help="A corpus file, an ACE folder, or a zip with --member.")],
-    output: Annotated[Path, Argument(help="A .spacy (parsed) or .jsonl (native) file.")],
-    format: Annotated[
-        str | None, Option(help="ace, jsonl, semeval or spert; else recognised.")
-    ] = None,
+    inputs: Annotated[list[Path], Argument(help="Files, folders or archives of annotations.")],
+    output: Annotated[Path, Argument(help="A .spacy or .jsonl file; with --split, also a folder.")],
+    format: Annotated[str | None, Option(help="Such as brat or jsonl; else recognised.")] = None,
     base: Annotated[str, Option(help=_BASE_HELP)] = DEFAULT_BASE,
+    split: Annotated[bool, Option("--split", help="Make train, dev and test files.")] = False,
+    shares: Annotated[str | None, Option(help="The sizes for --split. Default: 80,10,10.")] = None,
+    seed: Annotated[int, Option(help="The seed of --split.")] = 0,
+    label_map: Annotated[
+        list[str] | None, Option(help="OLD=NEW,OLD=NEW or a JSON file. OLD= removes a label.")
+    ] = None,
+    lines: Annotated[bool, Option("--lines", help="Make each line a document.")] = False,
+    ledger: Annotated[Path | None, Option(help="List every loss in this JSON file.")] = None,
+    n_process: Annotated[
+        int | None, Option(min=1, help="How many processes parse. Default: by size, up to 4.")
+    ] = None,
     dev: Annotated[Path | None, Option(help="Write a fixed tenth to this file instead.")] = None,
-    member: Annotated[str | None, Option(help="The file to read in a zip archive.")] = None,
+    member: Annotated[str | None, Option(help="The file or folder to read in an archive.")] = None,
     checksum: Annotated[str | None, Option(help="The MD5 that the input must have.")] = None,
     domains: Annotated[str | None, Option(help="Keep only these domains: NAME,NAME.")] = None,
     ids: Annotated[Path | None, Option(help="Keep only the documents this file lists.")] = None,
@@ -53,22 +62,46 @@ def convert_command(
     names: Annotated[bool, Option("--names", help="Also store the base's name tags.")] = False,
 ) -> None:
     """Convert an annotated corpus for training and evaluation."""
-    from .convert import convert
+    from .convert import Inputs, convert
 
+    reading = Inputs(
+        inputs,
+        format=format,
+        member=member,
+        checksum=checksum,
+        domains=_split(domains),
+        ids=ids,
+        ids_checksum=ids_checksum,
+        label_map=label_map or (),
+        lines=lines,
+    )
     with _one_message():
         convert(
-            input,
+            reading,
             output,
-            format=format,
             base=base,
             dev=dev,
-            member=member,
-            checksum=checksum,
-            domains=_split(domains),
-            ids=ids,
-            ids_checksum=ids_checksum,
+            shares=shares or ("80,10,10" if split else None),
+            seed=seed,
             names=names,
+            ledger=ledger,
+            n_process=n_process,
         )
+
+
+@app.command("debug")
+def debug_command(
+    data: Annotated[Path, Argument(help="A .spacy corpus, an export, or a --split folder.")],
+    dev_data: Annotated[Path | None, Argument(help="The dev corpus, to compare with.")] = None,
+    dev: Annotated[Path | None, Option(help="The same as DEV_DATA.")] = None,
+    base: Annotated[str, Option(help="The pipeline that parses an export.")] = DEFAULT_BASE,
+    output: Annotated[Path | None, Option(help="Write the findings to this JSON file.")] = None,
+) -> None:
+    """Check a corpus before training: labels, reach, duplicates and overlap with dev."""
+    from .debug import debug
+
+    with _one_message():
+        debug(data, dev or dev_data, base=base, output=output)
 
 
 @app.command("init-config")
@@ -79,13 +112,23 @@ def init_config_command(
         str | None, Option(help=f"{_BASE_HELP} Default: that of --train, else {DEFAULT_BASE}.")
     ] = None,
     train: Annotated[Path | None, Option(help="Check this corpus, and name it.")] = None,
+    with_ner: Annotated[bool, Option("--with-ner", help="Train a recogniser too.")] = False,
+    entities: Annotated[Entities, Option(help="Those that relations learn from.")] = Entities.gold,
     force: Annotated[bool, Option("--force", help="Replace a different file.")] = False,
 ) -> None:
     """Write a config for `spacy train`."""
     from .init_config import init_config
 
     with _one_message():
-        init_config(output, preset=preset, base=base, train=train, force=force)
+        init_config(
+            output,
+            preset=preset,
+            base=base,
+            train=train,
+            force=force,
+            with_ner=with_ner,
+            gold_entities=entities is Entities.gold,
+        )
 
 
 @app.command("evaluate")
@@ -96,6 +139,9 @@ def evaluate_command(
     output: _Scores = None,
     voters: Annotated[str | None, Option(help="Let only these vote: NAME,NAME.")] = None,
     threshold: Annotated[float | None, Option(help="Keep relations with this score.")] = None,
+    report: Annotated[
+        Path | None, Option(help="Write scores and errors to this HTML page.")
+    ] = None,
     gpu_id: _GpuId = -1,
 ) -> None:
     """Score a trained pipeline, per label and per voter."""
@@ -109,6 +155,7 @@ def evaluate_command(
             output=output,
             voters=_split(voters),
             threshold=threshold,
+            report=report,
             gpu_id=gpu_id,
         )
 

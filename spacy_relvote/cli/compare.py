@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from ..bootstrap import check_settings
 from ..pipeline.comparison import compare
-from ..pipeline.corpus import get_voter
+from ..pipeline.components import get_voter
 from ..pipeline.evaluation import predict_corpus
 from ..provenance import load_pipeline
-from .reports import percent, prepare, print_table, write_json
+from .reports import check_outputs, percent, print_table, use_device, write_json
 
 
 class Side(NamedTuple):
@@ -31,7 +31,8 @@ def report_comparison(
     gpu_id: int,
 ) -> None:
     check_settings(n_resamples, seed)
-    prepare(data, output, gpu_id)
+    check_outputs([data], [output])
+    use_device(gpu_id)
     # A model on both sides is loaded once and run once, with the voters of both.
     pipelines = {model: load_pipeline(model) for model in dict.fromkeys([a.model, b.model])}
     pipes = {model: get_voter(nlp) for model, nlp in pipelines.items()}

@@ -21,8 +21,8 @@ from ..experiments.grid import Grid, in_order
 from ..experiments.runs import Run
 from ..experiments.scores import Judge
 from ..experiments.tables import label_table, overall_table
-from ..formats.files import write_files
 from ..formats.record import reading
+from ..outputs import write_files
 from ..presets import make_config, override
 from ..provenance import DEFAULT_BASE, load_pipeline
 from .init_config import base_of

@@ -2,31 +2,54 @@
 
 from pathlib import Path
 
+import numpy as np
 import spacy
-from spacy.util import CONFIG_SECTION_ORDER, is_package, load_model_from_config
+from spacy.tokens import Doc
+from spacy.util import CONFIG_SECTION_ORDER, is_package
 from thinc.api import Config
 from wasabi import msg
 
+from ..arguments import find_spans_key, get_arguments, has_arguments, spans_nest
+from ..corpus_files import read_docs
 from ..errors import RelvoteError
-from ..formats.files import write_files
+from ..outputs import write_files
 from ..pipeline.base import check_parsed_by
-from ..pipeline.corpus import read_docs, read_examples
-from ..presets import make_config
+from ..pipeline.components import entity_components
+from ..pipeline.corpus import read_gold
+from ..presets import make_config, override
+from ..presets.recognisers import own_recogniser, predicted_entities
 from ..provenance import DEFAULT_BASE, get_stamp, load_pipeline, pipeline_name
+
+# A spancat judges every run of tokens up to a length, which is set to cover this share of spans.
+_SPANS_COVERED = 0.99
 
 
 def init_config(
-    output: Path, *, preset: str, base: str | None, train: Path | None, force: bool
+    output: Path,
+    *,
+    preset: str,
+    base: str | None,
+    train: Path | None,
+    force: bool,
+    with_ner: bool = False,
+    gold_entities: bool = True,
 ) -> None:
     """Write a preset's config. Given `train`, check it and name it in the config."""
     if base is None:
         base = (train and base_of(train)) or DEFAULT_BASE
     nlp = load_pipeline(base)
     config = make_config(preset, base=base, lang=nlp.meta["lang"])
+    golds = []
     if train is not None:
         config["paths"]["train"] = str(train)
-        examples = read_examples(load_model_from_config(config, vocab=nlp.vocab), path=train)
-        check_parsed_by(examples, pipeline_name(nlp), str(train))
+        golds = list(read_gold(nlp.vocab, train))
+        check_parsed_by(golds, pipeline_name(nlp), str(train))
+    if with_ner:
+        config = override(config, own_recogniser(config, nlp, longest_span=_nested_length(golds)))
+    if not gold_entities:
+        if not with_ner and not entity_components(nlp):
+            raise RelvoteError(f"{base} has no recogniser to predict entities. Add --with-ner.")
+        config = override(config, predicted_entities(config))
     content = _format(config).encode()
     if not force and output.exists() and output.read_bytes() != content:
         raise RelvoteError(f"{output} exists. Choose another name, or replace it with --force.")
@@ -36,6 +59,15 @@ def init_config(
         f"python -m spacy train {output} --paths.train {train or 'train.spacy'} "
         "--paths.dev dev.spacy --output training"
     )
+
+
+def _nested_length(golds: list[Doc]) -> int | None:
+    """How long a span a spancat must try, or None if the spans are flat and `ner` will do."""
+    key = find_spans_key(golds)
+    if not spans_nest(golds, key):
+        return None
+    spans = (span for doc in golds if has_arguments(doc, key) for span in get_arguments(doc, key))
+    return int(np.quantile([*map(len, spans)], _SPANS_COVERED, method="higher"))
 
 
 def _format(config: Config) -> str:

@@ -1,4 +1,4 @@
-"""What the commands that score a model share: their set-up, tables and JSON files."""
+"""What the commands share: their set-up, tables and JSON files."""
 
 import json
 from collections.abc import Iterable
@@ -9,14 +9,18 @@ import spacy
 from wasabi import msg
 
 from ..errors import RelvoteError
-from ..formats.files import write_files
+from ..outputs import write_files
 
 
-def prepare(data: Path, output: Path | None, gpu_id: int) -> None:
-    """Check the output and choose the device, before any model is loaded."""
-    if output is not None and output.resolve() == data.resolve():
-        raise RelvoteError(f"--output would overwrite the corpus {data}.")
-    use_device(gpu_id)
+def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, an output that would overwrite an input or another."""
+    taken = {path.resolve() for path in inputs if path is not None}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise RelvoteError(
+                f"An output would overwrite {path}. Inputs and outputs must be different files."
+            )
+        taken.add(path.resolve())
 
 
 def use_device(gpu_id: int) -> None:
@@ -24,13 +28,20 @@ def use_device(gpu_id: int) -> None:
         raise RelvoteError("There is no GPU that spaCy can use: it needs CUDA torch and cupy.")
 
 
+def tell(message: str) -> None:
+    """Report success on one line, which wasabi would wrap."""
+    print(msg.text("", icon="good", color="good", no_print=True).strip(), message)
+
+
 def percent(scores: dict[str, Any], keys: Iterable[str]) -> list[str]:
     return [f"{100 * scores[key]:.2f}" for key in keys]
 
 
-def print_table(header: tuple[str, ...], rows: list[tuple[Any, ...]]) -> None:
-    aligns = ["l", *"r" * (len(header) - 1)]
-    msg.table(rows, header=header, divider=True, aligns=aligns, max_col=80)
+def print_table(header: tuple[str, ...], rows: list[tuple[Any, ...]], aligns: str = "l") -> None:
+    """Columns beyond those in `aligns` are set to the right."""
+    msg.table(
+        rows, header=header, divider=True, aligns=[*aligns.ljust(len(header), "r")], max_col=99
+    )
 
 
 def write_json(output: Path | None, report: dict[str, Any]) -> None:

@@ -17,9 +17,11 @@ from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, registry, resolve_dot_names
 from thinc.api import Config
 
+from ..corpus_files import corpus_files
 from ..errors import FORMAT_VERSION, check_version
-from ..formats.files import write_files
-from ..pipeline.corpus import corpus_files, get_voter, predict_parsed, read_examples
+from ..outputs import write_files
+from ..pipeline.components import get_voter, predict_parsed
+from ..pipeline.corpus import read_examples
 from ..ragged import Array
 
 _LOOP_SETTINGS = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")

@@ -14,8 +14,9 @@ from ..calibration import Calibration
 from ..candidates import Candidates
 from ..errors import RelvoteError
 from ..labels import Classes
+from ..pipeline.components import get_voter
 from ..pipeline.confidence import fit_calibration
-from ..pipeline.corpus import get_voter, read_examples
+from ..pipeline.corpus import read_examples
 from ..pipeline.pipe import RelationVoter
 from ..pipeline.predictions import Predictions
 from .runs import Run

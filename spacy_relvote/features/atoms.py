@@ -24,7 +24,7 @@ BAGS = ("WM1", "WM2", "WBO", "BIGRAM", "CPHBO", "DC1", "DC2")
 ATOMS = (
     *BAGS,
     *("HM1", "HM2", "WM1ALL", "WM2ALL", "ET1", "ET2", "ML1", "ML2", "DW1", "DW2"),
-    *("NMB", "M1>M2", "M1<M2", "SameNP", "SamePP", "SameVP"),
+    *("NMB", "M1>M2", "M1<M2", "SameNP", "SamePP", "SameVP", "OV1", "OV2", "OV12", "NSB"),
     *("WBNULL", "WBFL", "WBF", "WBL", "SEQWB", "NWB", "BM1F", "BM1L", "AM2F", "AM2L"),
     *("CPHBNULL", "CPHBFL", "CPHBF", "CPHBL", "CHNKHB", "CPP", "CPPH"),
     *("CPHBM1F", "CPHBM1L", "CPHAM2F", "CPHAM2L"),
@@ -63,6 +63,7 @@ class Atoms:
             "ML{}": _number((tokens.pos[heads] == PROPN) + 2 * (tokens.pos[heads] == PRON)),
             "DW{}": np.where(parents == heads, _BOUNDARY, tokens.words[parents]),
             "DC{}": self._children(heads),
+            "OV{}": _nesting(arguments.starts, arguments.ends),
         }
         for name, keys in token_features.items():
             self.per_argument[name + ".HEAD{}"] = keys[heads, 0]
@@ -108,8 +109,11 @@ class Atoms:
         starts, ends, heads = (
             column[pairs.T] for column in (arguments.starts, arguments.ends, arguments.heads)
         )
-        yield "M1>M2", _number((starts[0] <= starts[1]) & (ends[0] >= ends[1]))
-        yield "M1<M2", _number((starts[0] >= starts[1]) & (ends[0] <= ends[1]))
+        holds = (starts <= starts[::-1]) & (ends >= ends[::-1])
+        yield "M1>M2", _number(holds[0])
+        yield "M1<M2", _number(holds[1])
+        yield "OV12", (holds[0] + 2 * holds[1]).astype(np.uint64)
+        yield "NSB", np.diff(arguments.sentences[pairs])[:, 0].astype(np.uint64)
         before_first, before_second = np.searchsorted(self.sorted_starts, heads)
         own = ((starts >= heads[0]) & (starts < heads[1])).sum(axis=0)
         yield "NMB", _number(before_second - before_first - own)
@@ -163,6 +167,18 @@ class Atoms:
 def _number(values: Array) -> Array:
     """Counts and truth values as atoms that always apply."""
     return (values + 1).astype(np.uint64)
+
+
+def _nesting(starts: Array, ends: Array) -> Array:
+    """For each span, 1 if it holds a shorter one, plus 2 if a longer one holds it."""
+    limit = ends.max(initial=0) + 1
+    extents, places = np.unique(starts * limit + limit - ends, return_inverse=True)
+    # They are in order of start, and the longer first.
+    ends = limit - extents % limit
+    nesting = np.zeros(len(ends), np.uint64)
+    nesting[:-1] = np.minimum.accumulate(ends[::-1])[-2::-1] <= ends[:-1]
+    nesting[1:][np.maximum.accumulate(ends)[:-1] >= ends[1:]] += np.uint64(2)
+    return nesting[places]
 
 
 def _between(words: Array, first: Array, second: Array) -> tuple[Atom, ...]:

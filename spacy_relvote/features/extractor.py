@@ -13,6 +13,7 @@ from ..ragged import Array, Ragged, find
 from ..tokens import Tokens
 from .atoms import Atoms
 from .chunks import Chunks
+from .glossary import Glossary
 from .paths import Paths, find_paths
 from .schema import Schema, have_vectors
 from .table import Features
@@ -52,6 +53,7 @@ class Extractor:
             indicators=self._frequent(np.concatenate(fired)),
             token_values={name: self._frequent(keys[:, 0]) for name, keys in token_keys.items()},
             token_data=token_data,
+            n_ranks=int(candidates.arguments.ranks().max()) + 1,
         )
 
     def __call__(self, candidates: Candidates, schema: Schema) -> Iterator[Features]:
@@ -65,6 +67,8 @@ class Extractor:
         columns = np.stack([labels, *numbers], axis=1).astype(np.int32) + 1
         type_numbers = {name: number for number, name in enumerate(schema.types)}
         types = np.array([type_numbers[name] for name in arguments.types], np.int64)
+        if schema.n_ranks > 1:
+            types += len(schema.types) * np.minimum(arguments.ranks(), schema.n_ranks - 1)
         for pairs, paths, owners, keys in self._blocks(candidates, chunks, token_keys):
             heads = arguments.heads[pairs]
             first, second = heads.T
@@ -90,6 +94,19 @@ class Extractor:
                 paths=path.with_values(steps).keep(in_context),
                 indicators=_indicator_rows(owners, find(keys, schema.indicators), len(pairs)),
             )
+
+    def describe(self, candidates: Candidates, schema: Schema) -> list[tuple[int, str, str]]:
+        """The table row, template and meaning of each log-linear feature of a single pair."""
+        token_keys = self._read_token_features(candidates, schema.token_data)
+        paths = find_paths(candidates.tokens, *candidates.arguments.heads[candidates.pairs.T])
+        atoms = Atoms(candidates, Chunks(candidates.tokens), token_keys)(candidates.pairs, paths)
+        glossary = Glossary(candidates, atoms, paths.tokens.values)
+        return [
+            (place + 1, "+".join(parts), ", ".join(glossary(part, position) for part in parts))
+            for parts, _, keys, applies in self.templates.fill(atoms, 1)
+            for position, place in enumerate(find(keys, schema.indicators).tolist())
+            if place >= 0 and applies[position]
+        ]
 
     def _frequent(self, keys: Array) -> Array:
         distinct, counts = np.unique(keys, return_counts=True)

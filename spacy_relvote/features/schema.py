@@ -33,6 +33,8 @@ class Schema:
     # For each token feature, in order of name: its sorted keys, and the arrays that it prepared.
     token_values: Mapping[str, Array] = field(default_factory=dict)
     token_data: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)
+    # Networks see an argument as its head and type. So many that share both are told apart.
+    n_ranks: int = 1
 
     def check(self, docs: Sequence[Doc]) -> None:
         """Require of the Docs the annotation and vectors that training had."""

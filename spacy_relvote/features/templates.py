@@ -1,6 +1,6 @@
 """Log-linear feature templates: conjunctions of atoms, written `A+B`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -43,8 +43,17 @@ class Templates:
 
     def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
         """The pair number and the key of every firing feature."""
+        pairs, keys = [np.zeros(0, np.int64)], [np.zeros(0, np.uint64)]
+        for _, rows, key, applies in self.fill(atoms, n_pairs):
+            pairs.append(rows[applies])
+            keys.append(key[applies])
+        return np.concatenate(pairs), np.concatenate(keys)
+
+    def fill(
+        self, atoms: Mapping[str, Atom], n_pairs: int
+    ) -> Iterator[tuple[list[str], Array, Array, Array]]:
+        """Each template's atoms and, for each of its values, the pair, key and whether it fires."""
         every_pair = np.arange(n_pairs)
-        pairs, keys = [every_pair[:0]], [np.zeros(0, np.uint64)]
         for seed, parts in self._templates:
             rows, key = every_pair, np.full(n_pairs, seed)
             applies = np.ones(n_pairs, bool)
@@ -55,6 +64,4 @@ class Templates:
                     key, applies = key[rows], applies[rows]
                 key = combine(key, atom)
                 applies &= atom != 0
-            pairs.append(rows[applies])
-            keys.append(key[applies])
-        return np.concatenate(pairs), np.concatenate(keys)
+            yield parts, rows, key, applies

@@ -1,27 +1,32 @@
-"""From records to parsed, annotated Docs."""
+"""From records to parsed, annotated Docs, and back."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..arguments import set_arguments
+from ..arguments import extent_and_type, get_arguments, has_arguments, set_arguments
 from ..errors import RelvoteError
-from ..provenance import fingerprint, pipeline_name, set_stamp
-from ..relations import NO_RELATION, Relation, set_head, set_relations, set_unjudged
-from .record import Extent, Record, SpanRecord
-
-# The parser's memory grows with the words in a batch.
-_BATCH_WORDS = 20_000
+from ..provenance import fingerprint, get_stamp, pipeline_name, set_stamp
+from ..relations import (
+    NO_RELATION,
+    Relation,
+    get_head,
+    get_relations,
+    get_unjudged,
+    set_head,
+    set_relations,
+    set_unjudged,
+)
+from .record import UNTYPED, Record, SpanRecord, trim
 
 
 def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
-    """Parse the records with `nlp`, keeping their tokens and sentences, and annotate them."""
+    """Parse a batch of records, keeping their tokens and sentences, and annotate them."""
     base, vectors = pipeline_name(nlp), fingerprint(nlp.vocab)
-    n_words = sum(record.text.count(" ") + 1 for record in records)
-    batch_size = max(1, _BATCH_WORDS * len(records) // max(1, n_words))
-    docs = nlp.pipe((_tokenize(record, nlp) for record in records), batch_size=batch_size)
+    docs = nlp.pipe((_tokenize(record, nlp) for record in records), batch_size=len(records) or 1)
     for record, doc in zip(records, docs, strict=True):
         # A transformer in the base leaves its activations here.
         doc.user_data.clear()
@@ -30,10 +35,48 @@ def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
         yield doc
 
 
-def _trim(text: str, extent: Extent) -> Extent:
-    start, end = extent
-    words = text[start:end]
-    return end - len(words.lstrip()), start + len(words.rstrip())
+def make_record(doc: Doc, spans_key: str | None, *, tokens: bool = False) -> Record:
+    """The reverse of `make_docs`. With `tokens`, the Doc's tokens and sentences are kept."""
+    relations, unjudged, stamp = get_relations(doc), get_unjudged(doc), get_stamp(doc)
+    arguments = get_arguments(doc, spans_key) if has_arguments(doc, spans_key) else ()
+    numbers: dict[tuple[int, int, int], int] = {}
+    spans: list[dict[str, Any]] = []
+
+    def number(span: Span) -> int:
+        if (key := extent_and_type(span)) not in numbers:
+            numbers[key] = len(spans)
+            spans.append(_span_fields(span))
+        return numbers[key]
+
+    for span in arguments:
+        if span.text.strip():
+            number(span)
+    fields: dict[str, Any] = {"id": stamp.get("id"), "meta": stamp.get("meta"), "text": doc.text}
+    fields["relations"] = [
+        {**vars(each), "head": number(each.head), "tail": number(each.tail)}
+        | ({} if each.votes else {"score": None, "votes": None})
+        for each in relations
+    ]
+    if unjudged.pairs or unjudged.labels:
+        pairs = [(number(first), number(second)) for first, second in unjudged.pairs]
+        fields["unjudged"] = {"pairs": pairs, "labels": sorted(unjudged.labels)}
+    if tokens:
+        fields["tokens"] = [(token.idx, token.idx + len(token)) for token in doc]
+        if doc.has_annotation("SENT_START") and len(doc):
+            fields["sentences"] = [(each.start_char, each.end_char) for each in doc.sents]
+    return Record.model_validate({**fields, "spans": spans})
+
+
+def _span_fields(span: Span) -> dict[str, Any]:
+    head = get_head(span)
+    return {
+        "start": span.start_char,
+        "end": span.end_char,
+        "label": span.label_ or UNTYPED,
+        "head": None if head is None else (head.idx, head.idx + len(head)),
+        "id": span.id_ or None,
+        "kb_id": span.kb_id_ or None,
+    }
 
 
 def _tokenize(record: Record, nlp: Language) -> Doc:
@@ -45,8 +88,8 @@ def _tokenize(record: Record, nlp: Language) -> Doc:
             f"{nlp.max_length:,}. Split it."
         )
     tokens = record.tokens or [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
-    sentences = [_trim(text, each) for each in record.sentences or () if text[slice(*each)].strip()]
-    spans = [_trim(text, (span.start, span.end)) for span in record.spans]
+    sentences = [trim(text, each) for each in record.sentences or () if text[slice(*each)].strip()]
+    spans = [trim(text, (span.start, span.end)) for span in record.spans]
     cuts = {0, len(text), *(edge for each in (*tokens, *sentences, *spans) for edge in each)}
 
     starts: list[int] = []
@@ -93,13 +136,13 @@ def _annotate(doc: Doc, record: Record) -> None:
 
 def _make_span(doc: Doc, text: str, record: SpanRecord) -> Span:
     span = doc.char_span(
-        *_trim(text, (record.start, record.end)),
+        *trim(text, (record.start, record.end)),
         label=record.label,
         kb_id=record.kb_id or "",
         span_id="" if record.id is None else str(record.id),
     )
     assert span is not None, "_tokenize cuts the tokens at every span's edges"
     if record.head is not None:
-        _, end = _trim(text, record.head)
+        _, end = trim(text, record.head)
         set_head(span, [token for token in span if token.idx < end][-1])
     return span

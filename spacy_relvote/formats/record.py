@@ -1,4 +1,4 @@
-"""The plain record that every reader yields. It is also the layout of a native JSONL line."""
+"""The plain record that every format is read into. It is the layout of a native JSONL line."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,7 +44,7 @@ class UnjudgedRecord(BaseModel, extra="forbid"):
     labels: list[Label] = []
 
 
-class Record(BaseModel, extra="allow"):
+class UncheckedRecord(BaseModel, extra="allow"):
     """One document. Offsets count characters; relations and pairs index `spans`."""
 
     version: int = FORMAT_VERSION
@@ -64,10 +64,7 @@ class Record(BaseModel, extra="allow"):
             check_version(data.get("version", FORMAT_VERSION), "the record")
         return data
 
-    @model_validator(mode="after")
-    def _check_references(self) -> "Record":
-        for number, span in enumerate(self.spans):
-            self._check_span(f"spans[{number}]", span)
+    def check_pairs(self) -> None:
         pairs = [(relation.head, relation.tail) for relation in self.relations]
         for pair in pairs + (self.unjudged.pairs if self.unjudged else []):
             if max(pair) >= len(self.spans):
@@ -75,14 +72,29 @@ class Record(BaseModel, extra="allow"):
                     f"the pair {pair} names span {max(pair)}, but there are {len(self.spans)} "
                     "spans, counted from 0"
                 )
+
+
+class Record(UncheckedRecord):
+    """A record whose offsets fit its text."""
+
+    @model_validator(mode="after")
+    def _check_references(self) -> "Record":
+        for number, span in enumerate(self.spans):
+            self._check_span(f"spans[{number}]", span)
+        self.check_pairs()
         for name, extents in (("tokens", self.tokens), ("sentences", self.sentences)):
             if extents is not None:
                 self._check_partition(name, extents)
         try:
-            srsly.msgpack_dumps([self.id, self.meta])
+            srsly.msgpack_dumps([self.id, self.meta, self.text])
+        except UnicodeEncodeError:
+            raise ValueError("it holds half of a UTF-16 surrogate pair; remove that") from None
         except OverflowError:
             raise ValueError("'id' or 'meta' holds an integer over 64 bits; quote it") from None
         return self
+
+    def to_line(self) -> bytes:
+        return self.model_dump_json(exclude_none=True).encode() + b"\n"
 
     def other_fields(self) -> set[str]:
         """The fields that are not part of the format. They are kept, but mean nothing."""
@@ -112,6 +124,13 @@ class Record(BaseModel, extra="allow"):
                 raise ValueError(f"'{name}' leave out {self.text[start:end][:40]!r} at {start}")
 
 
+def trim(text: str, extent: Extent) -> Extent:
+    """The extent less the whitespace at its edges."""
+    start, end = extent
+    words = text[start:end]
+    return end - len(words.lstrip()), start + len(words.rstrip())
+
+
 @contextmanager
 def reading(place: str) -> Iterator[None]:
     """Turn a fault in the record at `place` into an error that says where it is."""
@@ -121,11 +140,9 @@ def reading(place: str) -> Iterator[None]:
         fault = error.errors()[0]
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
         detail = fault["msg"].removeprefix("Value error, ").rstrip(".")
-        # A record is parsed alone, so the parser's line number is not the file's.
-        detail = detail.replace(" at line 1 column", " at column")
         if fault["type"] == "missing" and path in (".spans", ".relations"):
             detail += "; write [] if the document has none"
         field = f"'{path[1:]}': " if path else ""
         raise RelvoteError(f"{place}: {field}{detail}.") from error
     except ValueError as error:
-        raise RelvoteError(f"{place}: {error}.") from error
+        raise RelvoteError(f"{place}: {str(error).rstrip('.')}.") from error

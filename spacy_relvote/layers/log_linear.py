@@ -32,9 +32,14 @@ def init(model: Model, X: Schema, Y: Floats2d) -> None:
     model.shims[:] = [RowTable(model.ops, weights)]
 
 
-def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
+def get_table(model: Model) -> RowTable:
     table = model.shims[0]
     assert isinstance(table, RowTable)
+    return table
+
+
+def forward(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
+    table = get_table(model)
     indicators, xp = batch.features.indicators, model.ops.xp
     weights: Floats2d | int = 1
     if is_train and (rate := model.attrs["dropout"]):

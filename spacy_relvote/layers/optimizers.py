@@ -23,17 +23,22 @@ class _State:
 class TensorOptimizer(Optimizer):
     """Keeps two running means for each weight. The voters' layers call it with tensors."""
 
-    def __init__(self, *, learn_rate: float, row_rate: float, other_rate: float) -> None:
+    def __init__(
+        self, *, learn_rate: float, row_rate: float, other_rate: float, encoder_rate: float
+    ) -> None:
         super().__init__(learn_rate, use_averages=False)
         self._row_scale = row_rate / learn_rate
         self._other_scale = other_rate / learn_rate
+        self._encoder_scale = encoder_rate / learn_rate
         self._states: dict[Key, _State] = {}
 
     def __call__(
         self, key: Key, weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
     ) -> tuple[FloatsXd, FloatsXd]:
         """thinc's interface, for every layer that is not a voter's."""
-        self.update(key, _view(weights), _view(gradient), scale=lr_scale * self._other_scale)
+        # A transformer's weights are named by their path in the torch module, thinc's by a word.
+        scale = self._encoder_scale if "." in key[1] else self._other_scale
+        self.update(key, _view(weights), _view(gradient), scale=lr_scale * scale)
         return weights, gradient
 
     def update(self, key: Key, weights: Tensor, gradient: Tensor, *, scale: float = 1.0) -> None:
@@ -75,7 +80,8 @@ class AdaDelta(TensorOptimizer):
     """The same steps as `torch.optim.Adadelta` (Zeiler 2012)."""
 
     def __init__(self, *, learn_rate: float, rho: float, eps: float) -> None:
-        super().__init__(learn_rate=learn_rate, row_rate=learn_rate, other_rate=learn_rate)
+        rate = learn_rate
+        super().__init__(learn_rate=rate, row_rate=rate, other_rate=rate, encoder_rate=rate)
         self.rho, self.eps = rho, eps
 
     def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
@@ -135,13 +141,15 @@ def build_adamw(
     weight_decay: float = 0.01,
     total_steps: int = 0,
     warmup: float = 0.1,
+    encoder_rate: float | None = None,
 ) -> AdamW:
     """The peak rates are for the networks, the word and feature rows, and every other layer.
 
-    They rise over the first `warmup` share of `total_steps` and then fall to zero. With no
-    `total_steps` they are constant.
+    `encoder_rate` replaces the last for a transformer. They rise over the first `warmup` share
+    of `total_steps` and then fall to zero. With no `total_steps` they are constant.
     """
     rates = {"learn_rate": learn_rate, "row_rate": row_rate, "other_rate": other_rate}
+    rates["encoder_rate"] = other_rate if encoder_rate is None else encoder_rate
     _check_positive(warmup=warmup, **rates)
     check_range("warmup", warmup, 0, 1)
     check_range("weight_decay", weight_decay, 0)

@@ -45,7 +45,7 @@ class View:
             "chunk": N_CHUNK_TAGS,
             "offset1": 2 * schema.max_offset + 1,
             "offset2": 2 * schema.max_offset + 1,
-            "entity": len(schema.types) + 1,
+            "entity": len(schema.types) * schema.n_ranks + 1,
             "step": 2 * len(schema.arcs) + 4,
         }
         built_in = [*PAPER_COLUMNS, "step", "word", TOKEN_FEATURES]

@@ -1,33 +1,54 @@
 """The base pipeline's part in `spacy train`.
 
-The corpora are already parsed, so the base does not run during training. One callback lends
-its vectors at the start, and another puts its components into each saved pipeline.
+The corpora are already parsed, so the base does not run during training. Callbacks lend its
+vectors and its recogniser's weights at the start, and put its components into each saved pipeline.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import resolve_dot_names
+from thinc.api import Model
 
+from ..arguments import has_arguments
 from ..calibration import Calibration
 from ..errors import RelvoteError
 from ..features.token_features import reads_base_names
 from ..provenance import get_stamp, load_pipeline, pipeline_name
+from .components import (
+    add_sentences,
+    components_that_set,
+    entity_components,
+    get_voter,
+    guard_entities,
+    predict_batches,
+    predict_parsed,
+    remove_unused,
+    run_before_voter,
+)
 from .confidence import fit_calibration
-from .corpus import get_voter, predict_parsed
-from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
+from .factories import USE_SPANS
 from .names import NAME_TAGGER, add_name_tagger
 
-# What a component may set for the features to do without it.
-_UNUSED_OUTPUT = {"token.lemma", "doc.cats"}
+Callback = Callable[[Language], None]
 
 
-def build_use_base(base: str) -> Callable[[Language], None]:
+def build_use_base(base: str) -> Callback:
     """For `initialize.before_init`: load the base's vectors and check the corpora against it."""
     return partial(_use_base, base=base)
+
+
+def build_warm_start(base: str, component: str, then: Callable | None = None) -> Callback:
+    """For `initialize.after_init`: give a component's encoder the weights of the base's `ner`.
+
+    spaCy has room for one callback there, so this one calls `then`.
+    """
+    return partial(_warm_start, base=base, component=component, then=then)
 
 
 def build_attach_base(base: str) -> Callable[[Language], Language]:
@@ -35,57 +56,67 @@ def build_attach_base(base: str) -> Callable[[Language], Language]:
     return _AttachBase(base)
 
 
-def check_parsed_by(examples: Iterable[Example], base: str, corpus: str) -> None:
+def check_parsed_by(docs: Iterable[Doc], base: str, corpus: str) -> None:
     """Require that `convert`, if it made the corpus, used the base named."""
-    for example in examples:
-        if (parser := get_stamp(example.reference).get("base", base)) != base:
+    for doc in docs:
+        if (parser := get_stamp(doc).get("base", base)) != base:
             raise RelvoteError(
                 f"{corpus} was converted with {parser}, and the pipeline's base is {base}. "
                 "Use one --base for both."
             )
 
 
-def remove_unused(nlp: Language) -> None:
-    """Remove from a base the components that are switched off or that no feature reads."""
-    for name in list(nlp.component_names):
-        meta = nlp.get_pipe_meta(name)
-        unused = meta.assigns and set(meta.assigns) <= _UNUSED_OUTPUT
-        if unused or name in nlp.disabled or meta.factory == FACTORY:
-            nlp.remove_pipe(name)
-
-
-def entity_components(nlp: Language) -> list[str]:
-    """The components that set `doc.ents`, and those that guard them."""
-    return [
-        name
-        for name in nlp.component_names
-        if name in (LOCK_ENTITIES, UNLOCK_ENTITIES)
-        or (name != NAME_TAGGER and "doc.ents" in nlp.get_pipe_meta(name).assigns)
-    ]
+def _read(nlp: Language, corpus: str) -> Iterator[Example]:
+    config = nlp.config.interpolate()
+    (reader,) = resolve_dot_names(config, [config["training"][f"{corpus}_corpus"]])
+    return iter(reader(nlp))
 
 
 def _use_base(nlp: Language, *, base: str) -> None:
     loaded = load_pipeline(base, vocab=nlp.vocab)
-    parses = any("token.dep" in loaded.get_pipe_meta(name).assigns for name in loaded.pipe_names)
-    config = nlp.config.interpolate()
-    names = [config["training"]["train_corpus"], config["training"]["dev_corpus"]]
-    train, dev = resolve_dot_names(config, names)
+    parses = set(components_that_set(loaded, "token.dep")) - set(loaded.disabled)
     # `initialize` goes on to read all of the training data; a fault in dev would show only later.
-    for title, examples in (("training", list(islice(train(nlp), 1))), ("dev", list(dev(nlp)))):
-        check_parsed_by(examples, pipeline_name(loaded), f"The {title} corpus")
-        if parses and not all(example.reference.has_annotation("DEP") for example in examples):
+    samples = {"training": islice(_read(nlp, "train"), 1), "dev": _read(nlp, "dev")}
+    for title, examples in samples.items():
+        docs = [example.reference for example in examples]
+        check_parsed_by(docs, pipeline_name(loaded), f"The {title} corpus")
+        if parses and not all(doc.has_annotation("DEP") for doc in docs):
             raise RelvoteError(
                 f"The {title} corpus has no dependency parse. Make it with 'spacy relvote "
                 f"convert', or run {base}'s parser on the Docs before saving them."
             )
 
 
+def _warm_start(nlp: Language, *, base: str, component: str, then: Callback | None) -> None:
+    source = _encoder(load_pipeline(base, vocab=nlp.vocab), "ner")
+    target = _encoder(nlp, component)
+    if source is None or target is None or _shapes(source) != _shapes(target):
+        raise RelvoteError(
+            f"The encoder of '{component}' is not like that of the 'ner' in {base}, so it cannot "
+            "start from its weights. Run 'spacy relvote init-config' again for this base."
+        )
+    target.from_bytes(source.to_bytes())
+    if then is not None:
+        then(nlp)
+
+
+def _encoder(nlp: Language, name: str) -> Model | None:
+    pipe: Any = nlp.get_pipe(name) if name in nlp.component_names else None
+    return pipe and next((node for node in pipe.model.walk() if node.has_ref("encode")), None)
+
+
+def _shapes(model: Model) -> list[object]:
+    return [node.get_param(name).shape for node in model.walk() for name in node.param_names]
+
+
 def _calibrate(nlp: Language) -> Calibration:
-    config = nlp.config.interpolate()
-    (dev,) = resolve_dot_names(config, [config["training"]["dev_corpus"]])
-    examples = list(dev(nlp))
-    batches = predict_parsed(nlp, (example.predicted for example in examples))
-    return fit_calibration(batches, examples, get_voter(nlp).finder.label_map)
+    voter, examples = get_voter(nlp), list(_read(nlp, "dev"))
+    docs = [example.predicted for example in examples]
+    if all(has_arguments(doc, voter.finder.spans_key) for doc in docs):
+        batches = predict_parsed(nlp, docs)
+    else:
+        batches = predict_batches(voter, run_before_voter(nlp, (doc.copy() for doc in docs)))
+    return fit_calibration(batches, examples, voter.finder.label_map)
 
 
 class _AttachBase:
@@ -123,23 +154,26 @@ class _AttachBase:
                 full.remove_pipe(name)
         else:
             label_map.update(dict.fromkeys(sorted(found - trained - set(label_map))))
-            if LOCK_ENTITIES not in recognisers:
-                full.add_pipe(LOCK_ENTITIES, before=recognisers[0])
-                full.add_pipe(UNLOCK_ENTITIES, after=recognisers[-1])
+            guard_entities(full)
 
+        has_sentences = any(eg.reference.has_annotation("SENT_START") for eg in _read(nlp, "train"))
+        if has_sentences and not components_that_set(nlp, "token.is_sent_start"):
+            add_sentences(full)
         tagged = any(map(reads_base_names, voter.extractor.token_features.values()))
         if tagged and NAME_TAGGER not in full.component_names:
             add_name_tagger(full, self._base)
 
-        frozen = list(full.component_names)
         for name in nlp.component_names:
-            if name in frozen:
+            if name in full.component_names:
                 raise RelvoteError(f"{self._base} has a component '{name}' too. Rename yours.")
             settings = dict(config["components"][name])
             full.add_pipe(settings.pop("factory"), name, config=settings)
+        if USE_SPANS not in full.component_names:
+            guard_entities(full)
         # The saved config describes this training run, and not the base's.
         saved = full.config.interpolate()
         saved.update({key: config[key] for key in config if key not in ("nlp", "components")})
+        frozen = [name for name in full.component_names if name not in nlp.component_names]
         saved["training"]["frozen_components"] = frozen
         full.config = saved
         return full

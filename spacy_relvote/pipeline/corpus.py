@@ -1,123 +1,207 @@
-"""Reading parsed `.spacy` corpora as examples whose arguments are given."""
+"""Reading parsed `.spacy` corpora as examples for `spacy train`."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..arguments import get_arguments, has_arguments
-from ..errors import RelvoteError, check_range
-from ..provenance import describe, fingerprint, get_stamp
+from ..arguments import (
+    OVERLAPPING_KEY,
+    find_spans_key,
+    get_arguments,
+    has_arguments,
+    set_arguments,
+    spans_nest,
+)
+from ..corpus_files import corpus_files, read_docs
+from ..errors import RelvoteError, check_choice, check_range
+from ..provenance import describe, fingerprint, get_stamp, load_pipeline
 from ..relations import copy_without_relations, get_relations, is_annotated
-from .factories import FACTORY
-from .pipe import RelationVoter
-from .predictions import Predictions
+from .components import bare_copy, entity_components, get_voter, remove_unused
+from .factories import SPANCAT_KEY, USE_SPANS
+from .finder import CandidateFinder
+from .passages import cut_passages
 from .scorer import NOT_ANNOTATED
 
 # The key in a predicted Doc's user data that tells the batcher its number of candidate pairs.
 N_PAIRS = "relvote_pairs"
+# A recogniser learns from Docs without pairs too: so many tokens fill a batch as one pair does.
+_TOKENS_PER_PAIR = 8
+
+
+@dataclass
+class _Kept:
+    state: object
+    examples: list[Example]
+    counted_by: CandidateFinder | None = None
+
 
 # `spacy train` makes several readers and calls each several times, which would cost as much as
 # training a small committee. A pipeline keeps each corpus as its files were when last read.
-_KEPT: WeakKeyDictionary[Language, dict[Path, tuple[object, list[Example]]]] = WeakKeyDictionary()
+_KEPT: WeakKeyDictionary[Language, dict["_Corpus", _Kept]] = WeakKeyDictionary()
 
 
-def build_corpus(path: Path | None, limit: int = 0) -> Callable[[Language], Iterator[Example]]:
+def build_corpus(
+    path: Path | None,
+    limit: int = 0,
+    entities: str = "gold",
+    base: str | None = None,
+    passage_tokens: int = 0,
+) -> Callable[[Language], Iterator[Example]]:
     """Read a `.spacy` file or a folder of them; `limit` is a number of Docs, or 0 for all.
 
-    The predicted Docs have the corpus's parse and arguments, and none of its relations.
+    The predicted Docs have the corpus's parse and none of its relations. Their `entities` are
+    the `gold` ones, or `predicted` by the pipeline's recogniser or else by that of `base`.
+    Unless `passage_tokens` is 0, long Docs are cut into passages of about that length.
     """
     if path is None:
         raise RelvoteError("A corpus has no path. Pass both --paths.train and --paths.dev.")
     check_range("limit", limit, 0)
-    return partial(_read_once, path=Path(path), limit=limit)
+    check_range("passage_tokens", passage_tokens, 0)
+    check_choice("entities", entities, ("gold", "predicted"))
+    return _Corpus(Path(path), limit, entities, base, passage_tokens)
 
 
-def get_voter(nlp: Language) -> RelationVoter:
-    """The pipeline's first `relation_voter`, under whichever name."""
-    for _, component in nlp.components:
-        if isinstance(component, RelationVoter):
-            return component
-    raise RelvoteError(f"The pipeline has no {FACTORY}, only {nlp.component_names}.")
-
-
-def predict_parsed(nlp: Language, docs: Iterable[Doc]) -> list[Predictions]:
-    """Run on parsed Docs the `relation_voter`, after only the components that it listens to."""
-    voter = get_voter(nlp)
-    for _, component in nlp.pipeline:
-        if voter.name in getattr(component, "listening_components", ()):
-            docs = component.pipe(docs)  # type: ignore[attr-defined]
-    return [voter.predict(batch) for batch in minibatch(docs, 256)]
-
-
-def read_examples(nlp: Language, *, path: Path, limit: int = 0) -> Iterator[Example]:
-    finder = get_voter(nlp).finder
-    for references in minibatch(_read_gold(nlp.vocab, path, limit), 256):
-        docs = [_make_input(doc, finder.spans_key) for doc in references]
-        candidates, _ = finder(docs, ["DEP"], None)
-        counts = np.diff(candidates.doc_bounds()).tolist()
-        for doc, reference, count in zip(docs, references, counts, strict=True):
-            doc.user_data[N_PAIRS] = count
-            yield Example(doc, reference)
-
-
-def corpus_files(path: Path) -> list[Path]:
-    return sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
-
-
-def read_docs(vocab: Vocab, path: Path) -> Iterator[tuple[str, Doc]]:
-    """Each Doc of a file or folder, after the words that name it in a message."""
-    for file in corpus_files(path):
-        try:
-            doc_bin = DocBin().from_disk(file)
-        except OSError as error:
-            raise RelvoteError(f"Cannot read {file}: {error.strerror}.") from error
-        except ValueError as error:
-            raise RelvoteError(
-                f"{file} is not a whole .spacy corpus. Make one with 'spacy relvote convert'."
-            ) from error
-        for number, doc in enumerate(doc_bin.get_docs(vocab), start=1):
-            yield f"Document {number} of {file}", doc
-
-
-def _read_once(nlp: Language, *, path: Path, limit: int) -> Iterator[Example]:
-    files = [(file, file.stat().st_mtime_ns) for file in corpus_files(path) if file.exists()]
-    state, kept = (files, limit, get_voter(nlp).finder), _KEPT.setdefault(nlp, {})
-    if path not in kept or kept[path][0] != state:
-        kept[path] = state, list(read_examples(nlp, path=path, limit=limit))
-    return iter(kept[path][1])
-
-
-def _read_gold(vocab: Vocab, path: Path, limit: int) -> Iterator[Doc]:
-    vectors = fingerprint(vocab)
+def read_annotated(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
+    """The Docs of a corpus, which must have relations."""
     has_relation = False
     for place, doc in islice(read_docs(vocab, path), limit or None):
         if not is_annotated(doc):
             raise RelvoteError(f"{place} has no relation annotation. {NOT_ANNOTATED}")
-        if (stamp := get_stamp(doc)) and stamp["vectors"] != vectors:
-            raise RelvoteError(
-                f"{path} was converted with {describe(stamp['base'], stamp['vectors'])}, and the "
-                f"pipeline has {describe(None, vectors)}. Use one --base for both."
-            )
         has_relation = has_relation or bool(get_relations(doc))
         yield doc
     if not has_relation:
         raise RelvoteError(f"{path} holds no relations. Convert data that has some.")
 
 
-def _make_input(reference: Doc, spans_key: str | None) -> Doc:
-    """The gold Doc less its relations, with its arguments where the pipe looks for them."""
+def read_gold(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
+    """The same, if they were made with the vocabulary's vectors."""
+    vectors = fingerprint(vocab)
+    for doc in read_annotated(vocab, path, limit):
+        if (stamp := get_stamp(doc)) and stamp["vectors"] != vectors:
+            raise RelvoteError(
+                f"{path} was converted with {describe(stamp['base'], stamp['vectors'])}, and the "
+                f"pipeline has {describe(None, vectors)}. Use one --base for both."
+            )
+        yield doc
+
+
+def read_examples(nlp: Language, *, path: Path) -> Iterator[Example]:
+    """A corpus as examples whose arguments are given."""
+    spans_key = get_voter(nlp).finder.spans_key
+    return (with_gold_entities(doc, spans_key) for doc in read_gold(nlp.vocab, path))
+
+
+def with_gold_entities(reference: Doc, spans_key: str | None) -> Example:
+    """The predicted Doc lacks only the relations, and has its arguments where the pipe looks."""
     doc = copy_without_relations(reference)
     if not has_arguments(doc, None):
         doc.set_ents([])
     if spans_key is not None and spans_key not in doc.spans:
         doc.spans[spans_key] = get_arguments(doc, None)
+    return Example(doc, reference)
+
+
+@dataclass(frozen=True)
+class _Corpus:
+    path: Path
+    limit: int
+    entities: str
+    base: str | None
+    passage_tokens: int
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        voter, corpora = get_voter(nlp), _KEPT.setdefault(nlp, {})
+        files = [(f, f.stat().st_mtime_ns) for f in corpus_files(self.path) if f.exists()]
+        state = files, voter.configured_finder.spans_key
+        if self not in corpora or corpora[self].state != state:
+            corpora[self] = _Kept(state, self._read(nlp, voter.configured_finder.spans_key))
+        kept = corpora[self]
+        # Which pairs are candidates is settled when the pipe is initialised.
+        if voter.labels and kept.counted_by != voter.finder:
+            _count_pairs(kept.examples, voter.finder, by_tokens=bool(entity_components(nlp)))
+            kept.counted_by = voter.finder
+        return iter(kept.examples)
+
+    def _read(self, nlp: Language, spans_key: str | None) -> list[Example]:
+        golds = list(read_gold(nlp.vocab, self.path, self.limit))
+        if self.passage_tokens:
+            golds = [each for doc in golds for each in cut_passages(doc, self.passage_tokens)]
+        if entity_components(nlp):
+            return self._for_recogniser(nlp, golds, spans_key)
+        if self.entities == "gold":
+            return [with_gold_entities(doc, spans_key) for doc in golds]
+        return self._with_base_entities(nlp.vocab, golds)
+
+    def _for_recogniser(
+        self, nlp: Language, golds: Sequence[Doc], spans_key: str | None
+    ) -> list[Example]:
+        """A recogniser learns nothing about a token whose entity is given, so none is."""
+        source = spans_key if spans_key is not None else find_spans_key(golds)
+        examples = []
+        for gold in golds:
+            place = source if source in gold.spans else None
+            spans = get_arguments(gold, place) if has_arguments(gold, place) else []
+            set_arguments(gold, spans)
+            if USE_SPANS in nlp.component_names:
+                gold.spans[SPANCAT_KEY] = list(spans)
+            doc = _without_arguments(gold)
+            if self.entities == "gold":
+                doc.spans[spans_key or OVERLAPPING_KEY] = _copy_spans(spans, doc)
+            examples.append(Example(doc, gold))
+        if USE_SPANS not in nlp.component_names and spans_nest(golds):
+            warnings.warn(
+                f"The spans of {self.path} nest, and 'ner' finds only the outer ones. For a "
+                "'spancat', run 'spacy relvote init-config --with-ner' with --train.",
+                stacklevel=2,
+            )
+        return examples
+
+    def _with_base_entities(self, vocab: Vocab, golds: Sequence[Doc]) -> list[Example]:
+        base = load_pipeline(self.base, vocab=vocab) if self.base else None
+        if base is None or not entity_components(base):
+            raise RelvoteError(
+                f"The entities of {self.path} are to be predicted, but neither the pipeline nor "
+                "the reader's 'base' has a recogniser. Use 'init-config --with-ner'."
+            )
+        remove_unused(base)
+        examples = []
+        for gold, found in zip(golds, base.pipe(map(bare_copy, golds), batch_size=64), strict=True):
+            doc = _without_arguments(gold)
+            set_arguments(doc, _copy_spans(get_arguments(found, None), doc))
+            examples.append(Example(doc, gold))
+        return examples
+
+
+def _without_arguments(gold: Doc) -> Doc:
+    doc = copy_without_relations(gold)
+    doc.set_ents([], default="missing")
+    for key in (OVERLAPPING_KEY, SPANCAT_KEY):
+        doc.spans.pop(key, None)
     return doc
+
+
+def _copy_spans(spans: Sequence[Span], doc: Doc) -> list[Any]:
+    return [Span(doc, span.start, span.end, span.label) for span in spans]
+
+
+def _count_pairs(examples: Sequence[Example], finder: CandidateFinder, *, by_tokens: bool) -> None:
+    for batch in minibatch(examples, 256):
+        docs = [
+            each.predicted if has_arguments(each.predicted, finder.spans_key) else each.reference
+            for each in batch
+        ]
+        candidates, _ = finder(docs, ["DEP"], None)
+        for example, count in zip(batch, np.diff(candidates.doc_bounds()).tolist(), strict=True):
+            least = len(example) // _TOKENS_PER_PAIR if by_tokens else 0
+            example.predicted.user_data[N_PAIRS] = max(count, least)

@@ -11,13 +11,16 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..arguments import NAMES_KEY
+from ..arguments import NAMES_KEY, has_arguments, set_arguments
 from ..errors import RelvoteError
 from ..relations import register_attribute
 
 FACTORY = "relation_voter"
 LOCK_ENTITIES, UNLOCK_ENTITIES = "relvote_lock_entities", "relvote_unlock_entities"
 HIDE_ENTITIES, STORE_NAMES = "relvote_hide_entities", "relvote_store_names"
+USE_SPANS = "relvote_use_spans"
+# Where spaCy's `spancat` writes by default.
+SPANCAT_KEY = "sc"
 
 _ENTITY_COLUMNS: list[Any] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 
@@ -94,6 +97,14 @@ def lock_entities(doc: Doc) -> Doc:
 def unlock_entities(doc: Doc) -> Doc:
     """Mark the tokens that `lock_entities` blocked as outside any entity."""
     doc.set_ents(doc.ents, default="outside")  # type: ignore[arg-type]
+    return doc
+
+
+@Language.component(USE_SPANS, assigns=["doc.ents", "doc.spans"])
+def use_spans(doc: Doc) -> Doc:
+    """Make a `spancat`'s spans the arguments, unless the Doc arrived with its own."""
+    if not has_arguments(doc, None):
+        set_arguments(doc, list(doc.spans.get(SPANCAT_KEY, ())))
     return doc
 
 

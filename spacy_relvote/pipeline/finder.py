@@ -1,12 +1,12 @@
 """From Docs to candidates, under a pipe's settings."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spacy.tokens import Doc
 
 from ..arguments import Arguments, get_arguments
-from ..candidates import Candidates, PairFinder
+from ..candidates import Candidates, PairFinder, Reach, SentencePairs
 from ..errors import RelvoteError
 from ..tokens import Tokens
 from .gold import LabelMap
@@ -41,6 +41,15 @@ class CandidateFinder:
         tokens = Tokens(docs, annotations)
         arguments = Arguments.locate(tokens, spans, types, owners)
         return Candidates.find(docs, tokens, arguments, self.pair_finder), unknown
+
+    def fitted(self, spans_key: str | None, reach: Reach) -> "CandidateFinder":
+        """The same finder, with what was learned from the data where a setting leaves it open."""
+        pairs = self.pair_finder
+        return replace(
+            self,
+            pair_finder=replace(pairs, reach=reach) if isinstance(pairs, SentencePairs) else pairs,
+            spans_key=spans_key if self.spans_key is None else self.spans_key,
+        )
 
     def require_known_type(self, docs: Iterable[Doc], known: Collection[str]) -> None:
         """Refuse a whole corpus whose arguments all have types outside `known`."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
 
+from ..arguments import Arguments
 from ..labels import BACKWARD, FORWARD, SYMMETRIC, Link
 from ..relations import Relation, get_relations, get_unjudged
 
@@ -18,6 +19,13 @@ LabelMap = Mapping[str, str | None]
 
 def span_key(span: Span, label_map: LabelMap) -> SpanKey:
     return span.start_char, span.end_char, label_map.get(span.label_) or span.label_
+
+
+def argument_keys(arguments: Arguments) -> list[SpanKey]:
+    return [
+        (span.start_char, span.end_char, name)
+        for span, name in zip(arguments.spans, arguments.types, strict=True)
+    ]
 
 
 def link_of(

@@ -3,23 +3,32 @@
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from spacy.training import Example
 
-from ..arguments import get_arguments, has_arguments
-from ..candidates import Candidates, TypePair
+from ..arguments import Arguments, find_spans_key, get_arguments, has_arguments
+from ..candidates import Candidates, Reach, TypePair
 from ..errors import RelvoteError
 from ..features.extractor import Extractor
 from ..features.schema import check_annotations
 from ..labels import Classes, Link
+from ..ragged import Array
 from ..relations import is_annotated
 from ..tokens import ANNOTATIONS
 from .finder import CandidateFinder
-from .gold import Annotation, symmetric_labels
+from .gold import Annotation, argument_keys, symmetric_labels
 from .lessons import match_gold
 from .scorer import NOT_ANNOTATED
 from .storage import Learned
+
+
+class Survey(NamedTuple):
+    candidates: Candidates
+    annotations: list[str]
+    spans_key: str | None
+    reach: Reach
 
 
 def learn(
@@ -49,26 +58,15 @@ def learn(
             f"labels are {', '.join(sorted(labels))}."
         )
 
-    # Under spaCy's own corpus reader, the predicted Docs are still bare at this point.
-    docs = [
-        example.predicted
-        if has_arguments(example.predicted, finder.spans_key)
-        else example.reference
-        for example in examples
-    ]
-    paired = [doc for doc in docs if len(get_arguments(doc, finder.spans_key)) > 1]
-    annotations = [name for name in ANNOTATIONS if any(d.has_annotation(name) for d in paired)]
-    for doc in paired:
-        check_annotations(doc, annotations)
-    candidates, _ = finder(docs, annotations, None)
-
+    survey = survey_candidates(examples, finder, golds)
+    candidates = survey.candidates
     matches = [match for matches in match_gold(candidates, golds) for match in matches]
     link_sets = [links for links, _ in matches]
     n_missed = len(gold_links) - sum(map(len, link_sets))
     reach = (
         f"{n_missed} of the {len(gold_links)} gold relations are not among the "
         f"{len(link_sets)} candidate pairs. A pair is a candidate if both spans are entities of "
-        "the Doc and the 'candidates' setting admits it: by default, within one sentence."
+        "the Doc, with the gold types after 'label_map', and the 'candidates' setting admits it."
     )
     if n_missed == len(gold_links):
         raise RelvoteError(f"There is nothing to learn: {reach}")
@@ -76,8 +74,42 @@ def learn(
         warnings.warn(reach, stacklevel=2)
     classes = classes or Classes.learn(labels, symmetric, link_sets, min_set_count=min_set_count)
     unrelated = _unrelated_types(candidates, matches, min_unrelated)
-    schema = extractor.learn(candidates.without(unrelated), annotations)
-    return Learned(classes, schema, unrelated=unrelated)
+    schema = extractor.learn(candidates.without(unrelated), survey.annotations)
+    return Learned(
+        classes, schema, unrelated=unrelated, spans_key=survey.spans_key, reach=survey.reach
+    )
+
+
+def survey_candidates(
+    examples: Sequence[Example], finder: CandidateFinder, golds: Sequence[Annotation]
+) -> Survey:
+    """See where the arguments are and how far the gold relations reach, then find the pairs."""
+    given = finder.spans_key is not None
+    spans_key = None if given else find_spans_key(example.reference for example in examples)
+    key = finder.spans_key if given else spans_key
+    # The predicted Docs have no arguments yet if a component is to find them.
+    docs = [eg.predicted if has_arguments(eg.predicted, key) else eg.reference for eg in examples]
+    paired = [doc for doc in docs if len(get_arguments(doc, key)) > 1]
+    annotations = [name for name in ANNOTATIONS if any(d.has_annotation(name) for d in paired)]
+    for doc in paired:
+        check_annotations(doc, annotations)
+    near, _ = finder.fitted(spans_key, Reach())(docs, annotations, None)
+    reach = Reach.learn(near.arguments, related_pairs(near.arguments, golds))
+    pair_finder = finder.fitted(spans_key, reach).pair_finder
+    candidates = Candidates.find(docs, near.tokens, near.arguments, pair_finder)
+    return Survey(candidates, annotations, spans_key, reach)
+
+
+def related_pairs(arguments: Arguments, golds: Sequence[Annotation]) -> Array:
+    """(pairs, 2) argument numbers of the gold relations whose arguments are both there."""
+    keys = zip(arguments.docs.tolist(), argument_keys(arguments), strict=True)
+    numbers = {key: number for number, key in enumerate(keys)}
+    pairs = [
+        [numbers.get((doc, key), -1) for key in pair]
+        for doc, gold in enumerate(golds)
+        for pair in gold.links
+    ]
+    return np.array([pair for pair in pairs if min(pair) >= 0], np.int64)
 
 
 def _unrelated_types(

@@ -20,7 +20,7 @@ from ..features.table import Features
 from ..labels import EXCLUDED, Classes, Link
 from ..ragged import Array
 from ..relations import is_annotated
-from .gold import Annotation
+from .gold import Annotation, argument_keys
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,7 @@ def match_gold(
     candidates: Candidates, golds: Sequence[Annotation]
 ) -> Iterator[list[tuple[frozenset[Link], bool]]]:
     """For each Doc, its pairs' gold links and whether each pair was judged."""
-    arguments = candidates.arguments
-    keys = [
-        (span.start_char, span.end_char, name)
-        for span, name in zip(arguments.spans, arguments.types, strict=True)
-    ]
+    keys = argument_keys(candidates.arguments)
     for gold, (start, end) in zip(golds, pairwise(candidates.doc_bounds()), strict=True):
         pairs = [(keys[a], keys[b]) for a, b in candidates.pairs[start:end].tolist()]
         yield [(gold.links_from(*pair), not gold.is_unjudged(*pair)) for pair in pairs]

@@ -28,8 +28,9 @@ from ..layers.committee import Committee, get_tok2vec
 from ..layers.encoding import Encoding
 from ..layers.weights import get_weights, set_weights
 from ..ragged import Array
-from ..relations import set_relations
+from ..relations import Relation, set_relations
 from . import storage
+from .explanation import Explanation, explain
 from .finder import CandidateFinder, describe_unknown_types
 from .gold import Annotation
 from .heap import HeapTrimmer
@@ -58,7 +59,7 @@ class RelationVoter(TrainablePipe):
         super().__init__(vocab, model, name)
         self.select_voters(model.ref_names if voters is None else voters)
         check_range("batch_tokens", batch_tokens, 1)
-        self.finder = finder
+        self.finder = self.configured_finder = finder
         self.extractor = extractor
         self.batch_tokens = batch_tokens
         self.scorer = scorer
@@ -134,6 +135,14 @@ class RelationVoter(TrainablePipe):
         for doc, relations in zip(docs, scores.relations(), strict=True):
             set_relations(doc, relations)
 
+    def explain(self, relation: Relation, *, n_features: int = 10) -> Explanation:
+        """Each voter's choice, and the log-linear features that weighed most for or against.
+
+        The relation need not have been predicted: make one to see why it was not.
+        """
+        predictions, schema = self.predict([relation.head.doc]), self.learned.schema
+        return explain(relation, predictions, self.model, self.extractor, schema, n_features)
+
     def update(
         self,
         examples: Iterable[Example],
@@ -180,7 +189,7 @@ class RelationVoter(TrainablePipe):
         check_range("min_set_count", min_set_count, 1)
         learned = learn(
             get_examples(),
-            self.finder,
+            self.configured_finder,
             self.extractor,
             classes=None if labels is None else Classes(labels),
             symmetric=symmetric,
@@ -275,6 +284,7 @@ class RelationVoter(TrainablePipe):
         for text in (*learned.classes.labels, *learned.schema.types):
             self.vocab.strings.add(text)
         self._learned = learned
+        self.finder = self.configured_finder.fitted(learned.spans_key, learned.reach)
         self._lessons = LessonCache()
         self.set_threshold(self.threshold)
 

@@ -79,7 +79,7 @@ class Predictions:
         ):
             link = classes.distinct_links[number]
             head, tail = (second, first) if link.direction == BACKWARD else (first, second)
-            votes = (_describe(classes.links[choice], link) for choice in choices)
+            votes = (describe_choice(classes.links[choice], link) for choice in choices)
             relation = Relation(
                 head=arguments.spans[head],
                 tail=arguments.spans[tail],
@@ -109,7 +109,7 @@ class Predictions:
 
 
 @cache
-def _describe(choice: tuple[Link, ...], winner: Link) -> str:
+def describe_choice(choice: tuple[Link, ...], winner: Link) -> str:
     """A voter's choice, read from the head of the winning relation to its tail."""
     opposite = -winner.direction or BACKWARD
     names = (f"{label} (reversed)" if way == opposite else label for label, way in choice)

@@ -10,7 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from ..calibration import Calibration
-from ..candidates import TypePair
+from ..candidates import Reach, TypePair
 from ..errors import FORMAT_VERSION, RelvoteError, check_version
 from ..features.schema import Schema
 from ..labels import Classes
@@ -30,6 +30,9 @@ class Learned:
     calibration: Calibration = field(default_factory=Calibration)
     # Pairs of these types are not judged.
     unrelated: frozenset[TypePair] = frozenset()
+    # These two apply where the pipe's settings leave them open.
+    spans_key: str | None = None
+    reach: Reach = field(default_factory=Reach)
 
 
 def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]:
@@ -38,7 +41,8 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
     arrays = {f"voters.{name}": value for name, value in weights.items()}
     if learned is not None:
         cfg.update(classes=learned.classes.to_data(), calibration=[*learned.calibration], schema={})
-        cfg["unrelated"] = sorted(learned.unrelated)
+        cfg.update(unrelated=sorted(learned.unrelated), spans_key=learned.spans_key)
+        cfg["reach"] = learned.reach._asdict()
         for name, value in _flatten(vars(learned.schema)).items():
             if isinstance(value, np.ndarray):
                 arrays[f"schema.{name}"] = value
@@ -63,7 +67,8 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
             raise KeyError(TOK2VEC_FILE)
         calibration = Calibration(*cfg.get("calibration", ()))
         unrelated = frozenset(map(tuple, cfg.get("unrelated", ())))
-        learned = Learned(Classes(cfg["classes"]), schema, calibration, unrelated)
+        classes, reach = Classes(cfg["classes"]), Reach(**cfg.get("reach", {}))
+        learned = Learned(classes, schema, calibration, unrelated, cfg.get("spans_key"), reach)
         return learned, _section(arrays, "voters.")
     except RelvoteError:
         raise

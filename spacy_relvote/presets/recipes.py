@@ -8,6 +8,8 @@ TEMPLATES = [
     *("HM1", "HM2", "HM1+HM2", "ET1+ET2", "ET1+ET2+NMB", "NWB"),
     *("WBFL", "WBF", "WBL", "WBO", "BIGRAM", "ET1+ET2+SEQWB", "BM1F", "AM2F"),
     *("ET1+DW1", "ET2+DW2", "ET1+ET2+RELPATH", "ET1+ET2+INWORDPATH", "ET1+ET2+TOP"),
+    # These fire only where spans nest or a pair crosses sentences.
+    *("ET1+OV1", "ET2+OV2", "ET1+ET2+OV12", "ET1+ET2+NSB"),
 ]
 _TAGS = {"pos": misc("Attribute", attribute="POS"), "types": misc("ArgumentTypes")}
 TOKEN_FEATURES = {**_TAGS, "wordnet": misc("WordNet")}
@@ -78,7 +80,7 @@ _ACCURACY = {
     "batch_tokens": 8192,
 }
 
-_ENCODER = {
+ENCODER = {
     "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
     "name": "FacebookAI/roberta-base",
     "get_spans": {
@@ -102,7 +104,7 @@ _TRANSFORMER = {
                 _network("GRU", margin=5, hidden_width=96, pooling=_WITH_WORDS), words=_ENCODED
             ),
         },
-        tok2vec=_ENCODER,
+        tok2vec=ENCODER,
     ),
     "features": misc("Features", templates=TEMPLATES, token_features=_TAGS),
     "batch_tokens": 16384,

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from .record import Extent, Record, RelationRecord, SpanRecord
+from ..record import Extent, Record, RelationRecord, SpanRecord
 from .sgm import Source
 
 _SYMMETRIC = {"PHYS", "PER-SOC"}

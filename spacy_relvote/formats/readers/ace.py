@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import RelvoteError
+from ...errors import RelvoteError
+from ..draft import Draft
+from ..record import Record, reading
 from . import apf
-from .record import Record, reading
+from .jsonl import to_draft
 from .sgm import Source
+
+HINT = "They are the relation mentions of the .apf.xml files."
 
 _ANNOTATION, _TEXT = ".apf.xml", ".sgm"
 # Each stage of annotation has a folder with the same documents. The paper reads the adjudicated.
@@ -15,12 +19,12 @@ _OTHER_LANGUAGES = {"arabic", "chinese"}
 
 
 def recognises(path: Path) -> bool:
-    return path.is_dir() or path.name.endswith(_ANNOTATION)
+    return path.name.endswith(_ANNOTATION) or (path.is_dir() and any(path.rglob(f"*{_ANNOTATION}")))
 
 
-def read(path: Path) -> Iterator[Record]:
+def read(path: Path) -> Iterator[tuple[str, Draft]]:
     """Read one `.apf.xml` file, or the documents under a folder."""
-    if not recognises(path):
+    if not path.is_dir() and not recognises(path):
         raise RelvoteError(f"{path} is neither a folder nor an {_ANNOTATION} file. Name one.")
     seen: dict[object, Path] = {}
     for file in _find_documents(path) if path.is_dir() else [path]:
@@ -30,7 +34,7 @@ def read(path: Path) -> Iterator[Record]:
                 f"{seen[record.id]} and {file} are both the document {record.id}. Name a folder "
                 "that holds it once."
             )
-        yield record
+        yield str(file), to_draft(record, offsets="exact")
 
 
 def _find_documents(root: Path) -> list[Path]:

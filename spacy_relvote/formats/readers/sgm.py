@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
-from .record import Extent
+from ..record import Extent
 
 # The files are not well-formed XML, and a tag may hold a line break.
 _TAG = re.compile(r"<[^>]*>")

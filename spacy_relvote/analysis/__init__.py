@@ -1,0 +1,1 @@
+"""Looking into a corpus before training, and into a model's errors after it."""

@@ -1,0 +1,86 @@
+"""What every reader yields: a document as its file has it, before anything is checked."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .record import Extent
+
+# What the Penn Treebank's tokens put for brackets. Raw text has the brackets themselves.
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+
+
+@dataclass
+class Mention:
+    """A span, which links name by its `key`. `quote` is what the file says its `parts` read."""
+
+    key: Hashable
+    parts: list[Extent]
+    label: str | None
+    quote: str | None = None
+    head: Extent | None = None
+    # Further fields of the span's record.
+    fields: dict[str, Any] = field(default_factory=dict)
+    repair: str | None = None
+
+
+@dataclass
+class Link:
+    """A relation between two keys. One that runs `both_ways` is symmetric if all like it do."""
+
+    head: Hashable
+    tail: Hashable
+    label: str | None
+    symmetric: bool = False
+    both_ways: bool = False
+    fields: dict[str, Any] = field(default_factory=dict)
+    repair: str | None = None
+    loss: str | None = None
+
+
+@dataclass
+class Draft:
+    text: str
+    mentions: list[Mention] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    unjudged_pairs: list[tuple[Hashable, Hashable]] = field(default_factory=list)
+    unjudged_labels: list[str] = field(default_factory=list)
+    tokens: list[Extent] | None = None
+    sentences: list[Extent] | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    # What the offsets count. They are `exact` if the reader worked them out itself, and a
+    # `browser` may have counted UTF-16 units.
+    offsets: Literal["exact", "characters", "browser"] = "characters"
+    # The text is a file of its own, whose line ends an editor may have changed.
+    is_file: bool = False
+    # A fault stops the conversion, where otherwise the span or relation would be dropped.
+    is_strict: bool = False
+    loss: str | None = None
+
+    @classmethod
+    def of_words(cls, sentences: Sequence[Sequence[str]], **settings: Any) -> "Draft":
+        """Tokenised sentences, with a space between any two tokens."""
+        tokens, bounds, start = [], [], 0
+        for words in sentences:
+            opening = start
+            for word in words:
+                tokens.append((start, start + len(word)))
+                start += len(word) + 1
+            if words:
+                bounds.append((opening, start - 1))
+        text = " ".join(word for words in sentences for word in words)
+        return cls(text, tokens=tokens, sentences=bounds, offsets="exact", **settings)
+
+    def add_words(self, key: Hashable, start: int, end: int, label: str | None) -> Mention:
+        """Add a mention of the tokens from `start` to before `end`."""
+        assert self.tokens is not None
+        if 0 <= start < end <= len(self.tokens):
+            extent = self.tokens[start][0], self.tokens[end - 1][1]
+        else:
+            extent = len(self.text), len(self.text) + 1
+        self.mentions.append(Mention(key, [extent], label))
+        return self.mentions[-1]
+
+
+def restore_brackets(words: Iterable[str]) -> list[str]:
+    return [_BRACKETS.get(word.upper(), word) for word in words]

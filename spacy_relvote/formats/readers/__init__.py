@@ -1,0 +1,39 @@
+"""One small reader for each format. Each yields drafts, and leaves the checking to `settle`.
+
+A JSON reader has `recognises(item)` and `read(item)`, for one object of the file. A file reader
+has `recognises(source)` and `read(source)`, which also gives each draft's place. `HINT` says how to
+export with relations.
+"""
+
+from types import ModuleType
+
+from . import (
+    ace,
+    brat,
+    docbin,
+    doccano,
+    docred,
+    dygie,
+    jsonl,
+    labelstudio,
+    opennre,
+    prodigy,
+    semeval,
+    spert,
+    tacred,
+    ubiai,
+    webanno,
+)
+
+
+def _by_name(*readers: ModuleType) -> dict[str, ModuleType]:
+    return {reader.__name__.rpartition(".")[2]: reader for reader in readers}
+
+
+# In the order in which they are tried.
+FILE_READERS = _by_name(docbin, brat, webanno, semeval)
+JSON_READERS = _by_name(
+    jsonl, labelstudio, prodigy, doccano, ubiai, spert, dygie, docred, tacred, opennre
+)
+READERS = {**_by_name(ace), **FILE_READERS, **JSON_READERS}
+FORMATS = tuple(sorted(READERS))

@@ -1,0 +1,143 @@
+"""Reading a corpus in any format: recognising each file, and settling its documents."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from ..errors import RelvoteError
+from .draft import Draft
+from .items import is_json, read_items
+from .ledger import FILES, Ledger
+from .readers import FILE_READERS, FORMATS, JSON_READERS, ace, jsonl
+from .record import Record, reading
+from .settling import Habits, Labels, drop_document, settle
+from .sources import Source, check_md5, find_sources, is_collection
+
+Drafts = Callable[[], Iterator[tuple[str, Draft]]]
+
+# A file with such a name that cannot be read is a fault, even among others in a folder.
+_DATA_SUFFIXES = (".json", ".jsonl", ".tsv", ".txt")
+_N_ITEMS_SAMPLED = 100
+
+
+@dataclass
+class Reader:
+    """`exclude` gives the reason to leave a document out, if there is one."""
+
+    format: str | None = None
+    labels: Labels = field(default_factory=Labels)
+    exclude: Callable[[Draft], str | None] = lambda draft: None
+    ledger: Ledger = field(default_factory=Ledger)
+    files: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in FORMATS:
+            raise RelvoteError(
+                f"There is no format '{self.format}'. Use one of {', '.join(FORMATS)}."
+            )
+
+    def read(
+        self, paths: Sequence[Path], *, member: str | None = None, checksum: str | None = None
+    ) -> Iterator[Record]:
+        for path in paths:
+            for drafts in self._open(path, member, checksum):
+                habits = Habits(partial(_without_places, drafts))
+                for place, draft in drafts():
+                    if reason := draft.loss or self.exclude(draft):
+                        drop_document(draft, place, reason, self.ledger)
+                        continue
+                    with reading(place):
+                        record = settle(draft, place, habits, self.labels, self.ledger)
+                    yield record
+
+    def _open(self, path: Path, member: str | None, checksum: str | None) -> Iterator[Drafts]:
+        if self.format == "ace" or (self.format is None and ace.recognises(path)):
+            if member is not None or checksum is not None:
+                raise RelvoteError(
+                    f"{path} is read as ACE, which has several files. Name an unpacked folder, "
+                    "without --member or --checksum."
+                )
+            self.ledger.formats["ace"] += 1
+            yield partial(ace.read, path)
+            return
+        check_md5(path, checksum)
+        sources = find_sources(path, member)
+        if not is_collection(path) or (member is not None and len(sources) == 1):
+            yield from self._open_file(sources[0], self.format or _require_format(sources[0]))
+            return
+        found = [(source, _recognise_among_others(source)) for source in sources]
+        # Beside an export, a .spacy file is what an earlier conversion made of it.
+        names = {name for _, name in found if name and self.format in (None, name)}
+        names = names - {"docbin"} or names
+        if not names:
+            raise RelvoteError(
+                f"{path} has no file in {self.format or 'a format that can be recognised'}. "
+                "Name one of its files, or a --format, to see why."
+            )
+        for source, name in found:
+            if name is not None and name in names:
+                yield from self._open_file(source, name)
+            else:
+                reason = f"it is {name}, not the format read" if name else "it is not a corpus"
+                self.ledger.drop(FILES, source.name, reason)
+
+    def _open_file(self, source: Source, format: str) -> Iterator[Drafts]:
+        # Either of a brat document's two files stands for it.
+        source = (format == "brat" and source.beside(".ann")) or source
+        identity = str(source.path.resolve()) if isinstance(source.path, Path) else source.name
+        if identity not in self.files:
+            self.files.add(identity)
+            self.ledger.formats[format] += 1
+            self.ledger.keep(FILES)
+            if format in FILE_READERS:
+                yield partial(FILE_READERS[format].read, source)
+            else:
+                yield partial(_read_json, source, format)
+
+
+def _without_places(drafts: Drafts) -> Iterator[Draft]:
+    return (draft for _, draft in drafts())
+
+
+def _read_json(source: Source, format: str) -> Iterator[tuple[str, Draft]]:
+    for place, item in read_items(source.read_text(), source.name):
+        with reading(place):
+            drafts = list(JSON_READERS[format].read(item))
+        for draft in drafts:
+            yield place, draft
+
+
+def _recognise(source: Source) -> str | None:
+    for name, reader in FILE_READERS.items():
+        if reader.recognises(source):
+            return name
+    if is_json(text := source.read_text()):
+        for _, item in islice(read_items(text, source.name), _N_ITEMS_SAMPLED):
+            for name, reader in JSON_READERS.items():
+                if reader.recognises(item):
+                    return name
+        if any(map(jsonl.resembles, (item for _, item in islice(read_items(text, ""), 1)))):
+            return "jsonl"
+    return None
+
+
+def _recognise_among_others(source: Source) -> str | None:
+    try:
+        return _recognise(source)
+    except RelvoteError:
+        if source.path.suffix.lower() in _DATA_SUFFIXES:
+            raise
+        return None
+
+
+def _require_format(source: Source) -> str:
+    if (format := _recognise(source)) is not None:
+        return format
+    if source.read_text().strip() in ("", "[]"):
+        raise RelvoteError(f"{source.name} is empty.")
+    raise RelvoteError(
+        f"{source.name} is not in a format that can be recognised: {', '.join(FORMATS)}. Name one "
+        "with --format to see where the file departs from it."
+    )
