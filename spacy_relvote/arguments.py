@@ -76,7 +76,7 @@ def has_arguments(doc: Doc, spans_key: str | None) -> bool:
 
 
 def get_arguments(doc: Doc, spans_key: str | None) -> Sequence[Span]:
-    """The Doc's distinct, non-empty arguments."""
+    """The Doc's distinct arguments. A span of nothing but whitespace is none."""
     if not has_arguments(doc, spans_key):
         if spans_key is None:
             raise RelvoteError(
@@ -88,9 +88,9 @@ def get_arguments(doc: Doc, spans_key: str | None) -> Sequence[Span]:
             "or 'span_ruler' that writes it before the pipe, or change 'spans_key'."
         )
     if spans_key is None and OVERLAPPING_KEY not in doc.spans:
-        return doc.ents
+        return [span for span in doc.ents if not _is_blank(span)]
     group = doc.spans.get(OVERLAPPING_KEY if spans_key is None else spans_key, ())
-    return list({extent_and_type(span): span for span in group if len(span)}.values())
+    return list({extent_and_type(span): span for span in group if not _is_blank(span)}.values())
 
 
 def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
@@ -123,6 +123,10 @@ def spans_nest(docs: Iterable[Doc], spans_key: str | None = None) -> bool:
 def extent_and_type(span: Span) -> tuple[int, int, int]:
     """What makes two arguments of a Doc the same."""
     return span.start, span.end, span.label
+
+
+def _is_blank(span: Span) -> bool:
+    return not len(span) or (span[0].is_space and span.text.isspace())
 
 
 def _annotated_head(span: Span) -> int:

@@ -6,7 +6,7 @@ of a word without any measuring, script or font. Styles are inline, which notebo
 
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import pairwise
 from pathlib import Path
@@ -17,8 +17,10 @@ from spacy.tokens import Doc, Span
 from .arguments import extent_and_type, get_arguments, has_arguments
 from .outputs import write_files
 from .relations import Relation, get_relations
+from .sentences import Sentences, extent_of, free_edges
 
-_COLOURS = ("#7aecec", "#feca74", "#c9b8fc", "#bfeeb7", "#ffb3a7", "#e4e7d2", "#9cc9cc", "#ffeb80")
+# A run of more characters wraps, so that the arcs around it stay in view.
+_WIDEST_RUN = 60
 _PASSAGE = (
     "display:grid;justify-content:start;overflow-x:auto;margin:.8em 0;padding:.3em .5em;"
     "font:15px/1.5 system-ui,sans-serif;color:#1b1b1b;background:#fff"
@@ -81,46 +83,43 @@ def draw_passage(passage: Span, spans: Iterable[Span], arcs: Sequence[Arc]) -> s
         _draw_arc(arc, *each, top=text_row - 1 - height, bottom=text_row)
         for arc, each, height in zip(arcs, lines, heights, strict=True)
     ]
+    depths = _stack([*runs.values()])
+    # The last row takes up the height of text that wraps, so that the entities' boxes do not.
+    last_row = text_row + max(depths, default=-1) + 2
     for run, (start, end) in enumerate(pairwise(cuts)):
-        look = f"background:{_colour(covering[run][0])};" if covering[run] else ""
-        style = f"{look}margin:0 1px;padding:.1em .25em;border-radius:.3em;text-align:center"
-        words = passage.doc[start:end].text
-        # A long run wraps, so that the arcs around it stay in view.
-        style += (
-            f";width:{min(len(words) // 3, 30)}ch" if len(words) > 45 else ";white-space:nowrap"
-        )
-        cells.append(_cell(text_row, range(run, run + 1), style, escape(words)))
-    for (key, span), depth in zip(marked.items(), _stack([*runs.values()]), strict=True):
+        words, rows = passage.doc[start:end].text, range(text_row, text_row + 1)
+        style = "margin:0 1px;padding:.1em .25em;border-radius:.3em;text-align:center;"
+        if covering[run]:
+            style += f"background:{_colour(covering[run][0])};max-width:{_WIDEST_RUN}ch"
+        else:
+            rows = range(text_row, last_row + 1)
+            style += f"max-width:{min(max(len(words) // 3, 24), _WIDEST_RUN)}ch"
+        cells.append(_cell(rows, range(run, run + 1), style, escape(words)))
+    for (key, span), depth in zip(marked.items(), depths, strict=True):
         style = f"margin:2px 1px 0;border-top:3px solid {_colour(span)};font-size:10px;"
         style += "font-weight:600;text-align:center;white-space:nowrap;padding:0 .3em"
-        cells.append(_cell(text_row + 1 + depth, runs[key], style, escape(span.label_)))
+        row = text_row + 1 + depth
+        cells.append(_cell(range(row, row + 1), runs[key], style, escape(span.label_)))
     direction = passage.vocab.writing_system.get("direction", "ltr")
-    rows = f"repeat({text_row - 1},22px)" if arcs else "auto"
-    style = f"{_PASSAGE};grid-auto-columns:max-content;grid-template-rows:{rows}"
+    sizes = "22px " * (text_row - 1) + "max-content " * (last_row - text_row) + "1fr"
+    style = f"{_PASSAGE};grid-auto-columns:max-content;grid-template-rows:{sizes}"
     return f'<div class="relvote" dir="{direction}" style="{style}">{"".join(cells)}</div>'
-
-
-def sentence_starts(doc: Doc) -> list[int]:
-    return [0, *(token.i for token in doc[1:] if token.is_sent_start)]
 
 
 def _find_passages(
     doc: Doc, spans: Sequence[Span], arcs: Sequence[Arc]
-) -> Iterator[tuple[Span, list[Span], list[Arc]]]:
+) -> list[tuple[Span, list[Span], list[Arc]]]:
     """The sentences, of which those that a span or a relation joins are one passage."""
-    starts, joined = sentence_starts(doc), set[int]()
-    for members in [(span,) for span in spans] + [(a.relation.head, a.relation.tail) for a in arcs]:
-        first, last = min(span.start for span in members), max(span.end for span in members) - 1
-        joined.update(range(bisect_right(starts, first), bisect_right(starts, last)))
-    starts = [start for number, start in enumerate(starts) if number not in joined]
+    groups = [*([span] for span in spans), *([a.relation.head, a.relation.tail] for a in arcs)]
+    starts = free_edges(Sentences(doc).edges, map(extent_of, groups))
     passages: list[tuple[Span, list[Span], list[Arc]]] = [
-        (doc[start:end], [], []) for start, end in pairwise([*starts, len(doc)])
+        (doc[start:end], [], []) for start, end in pairwise(starts)
     ]
     for span in spans:
         passages[bisect_right(starts, span.start) - 1][1].append(span)
     for arc in arcs:
         passages[bisect_right(starts, arc.relation.head.start) - 1][2].append(arc)
-    return (each for each in passages if len(each[0]))
+    return passages
 
 
 def _stack(ranges: Sequence[range]) -> list[int]:
@@ -133,11 +132,11 @@ def _stack(ranges: Sequence[range]) -> list[int]:
 
 
 def _colour(span: Span) -> str:
-    return _COLOURS[zlib.crc32(span.label_.encode()) % len(_COLOURS)]
+    return f"hsl({zlib.crc32(span.label_.encode()) % 360},75%,82%)"
 
 
-def _cell(row: int, runs: range, style: str, content: str) -> str:
-    area = f"{row}/{2 * runs.start + 1}/{row + 1}/{2 * runs.stop + 1}"
+def _cell(rows: range, runs: range, style: str, content: str) -> str:
+    area = f"{rows.start}/{2 * runs.start + 1}/{rows.stop}/{2 * runs.stop + 1}"
     return f'<div style="grid-area:{area};{style}">{content}</div>'
 
 

@@ -27,6 +27,13 @@ def load_pipeline(name: str | Path, **options: Any) -> Language:
             f"Cannot load the pipeline '{name}': it is neither an installed package nor a "
             "pipeline's folder. spaCy's own are installed by 'python -m spacy download NAME'."
         ) from error
+    except RelvoteError:
+        raise
+    except (ValueError, EOFError, KeyError) as error:
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        raise RelvoteError(
+            f"Cannot load the pipeline '{name}', which may be damaged or incomplete: {cause}"
+        ) from error
 
 
 def pipeline_name(nlp: Language) -> str:

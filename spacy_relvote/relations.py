@@ -62,6 +62,11 @@ def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     _store(doc, _RELATIONS, relations=[_encode_relation(doc, each) for each in relations])
 
 
+def count_relations(doc: Doc) -> int:
+    """How many relations are stored, which is quicker to find than their Spans."""
+    return sum(len(entry["relations"]) for _, entry in _entries(doc, _RELATIONS))
+
+
 def is_annotated(doc: Doc) -> bool:
     """Whether relations were ever set on the Doc, if only to none."""
     return bool(_keys(doc, _RELATIONS))

@@ -2,9 +2,23 @@ import os
 from pathlib import Path
 
 import pytest
+import spacy
 from hypothesis import settings
 
-from .samples import WORDS, blank_with_vectors, clauses, fit, initialized
+from spacy_relvote import Relation
+
+from .samples import (
+    FIRMS,
+    PEOPLE,
+    WORDS,
+    blank_with_vectors,
+    clauses,
+    cnn,
+    committee,
+    fit,
+    initialized,
+    voter,
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,6 +36,27 @@ def trained():
     _, examples = initialized(nlp, clauses(nlp.vocab))
     fit(nlp, examples)
     return nlp
+
+
+@pytest.fixture(scope="session")
+def raw_text_model(tmp_path_factory):
+    """The folder of a pipeline that knows those verbs, and finds entities by rule."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    patterns = [{"label": "PERSON", "pattern": name} for name in PEOPLE]
+    patterns += [{"label": "ORG", "pattern": name} for name in FIRMS]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    docs = []
+    for gold in clauses(nlp.vocab):
+        docs.append(doc := nlp(gold.text))
+        ends = {span.start: span for span in doc.ents}
+        doc._.relations = [
+            Relation(ends[r.head.start], ends[r.tail.start], r.label) for r in gold._.relations
+        ]
+    model = committee(only=voter(cnn(), log_linear=True))
+    fit(nlp, initialized(nlp, docs, model=model)[1])
+    nlp.to_disk(folder := tmp_path_factory.mktemp("model"))
+    return folder
 
 
 @pytest.fixture(scope="session")

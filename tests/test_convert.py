@@ -8,6 +8,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_relvote.formats import parsing
+from spacy_relvote.formats.doc_bins import join_doc_bins
 
 from . import exports
 from .commands import DEMO, fail, run
@@ -115,7 +116,7 @@ def test_joined_doc_bins_equal_spacys_own(nlp):
     docs = clauses(nlp.vocab)
     docs[3].spans["x"], docs[4].cats = [docs[3][:2]], {"a": 1.0}
     parts = [DocBin(docs=each, store_user_data=True).to_bytes() for each in (docs[:4], docs[4:])]
-    joined = DocBin().from_bytes(b"".join(parsing.join_doc_bins(parts)))
+    joined = DocBin().from_bytes(b"".join(join_doc_bins(parts)))
     whole = DocBin().from_bytes(DocBin(docs=docs, store_user_data=True).to_bytes())
     assert joined.to_bytes() == whole.to_bytes()
     assert [*map(triples, joined.get_docs(spacy.blank("en").vocab))] == [*map(triples, docs)]

@@ -12,7 +12,6 @@ from spacy.training import Example
 
 from ..arguments import get_arguments, has_arguments, spans_nest
 from ..candidates import build_sentence_pairs
-from ..drawing import sentence_starts
 from ..formats.selection import text_key
 from ..labels import Link
 from ..pipeline.finder import CandidateFinder
@@ -20,6 +19,7 @@ from ..pipeline.gold import Annotation, PairKey, symmetric_labels
 from ..pipeline.initialization import Survey, related_pairs, survey_candidates
 from ..pipeline.lessons import match_gold
 from ..provenance import get_stamp
+from ..sentences import Sentences
 
 FEWEST_EXAMPLES = 20
 # Shorter sentences, such as headings, recur by chance.
@@ -207,7 +207,7 @@ def _differ(first: Annotation, second: Annotation, pair: PairKey) -> bool:
 
 
 def _sentences(doc: Doc) -> set[str]:
-    bounds = pairwise([*sentence_starts(doc), len(doc)])
+    bounds = pairwise(Sentences(doc).edges)
     return {text_key(doc[a:b].text) for a, b in bounds if b - a >= _FEWEST_SHARED_TOKENS}
 
 

@@ -1,22 +1,22 @@
 """The page that `evaluate --report` writes. Jinja escapes all that comes from the data."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
 from importlib import resources
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from jinja2 import Environment
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 
-from ..arguments import get_arguments
-from ..drawing import Arc, caption, draw_passage, sentence_starts
+from ..arguments import extent_and_type, get_arguments
+from ..drawing import Arc, caption, draw_passage
 from ..pipeline.evaluation import CorpusPredictions
 from ..provenance import get_stamp
 from ..relations import NO_RELATION, Relation
+from ..sentences import Sentences
 from .outcomes import Kind, Outcome
 
 # The page stays quick to open however large the corpus is.
@@ -88,14 +88,22 @@ def _sample(errors: Sequence[Outcome]) -> list[Outcome]:
 
 
 def _describe(error: Outcome, run: CorpusPredictions) -> dict[str, Any]:
+    found = get_arguments(error.example.predicted, run.pipe.finder.spans_key)
+    known = set(map(extent_and_type, found))
+
+    def mark(span: Span) -> Span:
+        is_found = extent_and_type(span) in known
+        return span if is_found else Span(span.doc, span.start, span.end, f"gold: {span.label_}")
+
     arcs = []
-    if error.gold is not None:
-        arcs.append(Arc(error.gold, f"gold: {error.gold.label}", _GOLD))
+    if (gold := error.gold) is not None:
+        marked = replace(gold, head=mark(gold.head), tail=mark(gold.tail))
+        arcs.append(Arc(marked, f"gold: {gold.label}", _GOLD))
     if error.predicted is not None:
         arcs.append(Arc(error.predicted, caption(error.predicted), _PREDICTED, "dashed"))
-    passage = _surround(arcs[0].relation)
+    ends = [arcs[0].relation.head, arcs[0].relation.tail]
+    passage = Sentences(ends[0].doc).around(ends, _CONTEXT_TOKENS)
     # The two Docs of an example have the same tokens, so either one's spans fit the passage.
-    found = get_arguments(error.example.predicted, run.pipe.finder.spans_key)
     spans = [span for span in found if passage.start <= span.start and span.end <= passage.end]
     return {
         "kind": error.kind.value,
@@ -104,17 +112,3 @@ def _describe(error: Outcome, run: CorpusPredictions) -> dict[str, Any]:
         "votes": error.predicted.votes if error.predicted else {},
         "drawing": draw_passage(passage, spans, arcs),
     }
-
-
-def _surround(relation: Relation) -> Span:
-    """The sentences that hold the relation, or as much of them as is near it."""
-    doc, bounds = relation.head.doc, _sentence_bounds(relation.head.doc)
-    start = min(relation.head.start, relation.tail.start)
-    end = max(relation.head.end, relation.tail.end)
-    first, last = bounds[bisect_right(bounds, start) - 1], bounds[bisect_right(bounds, end - 1)]
-    return doc[max(first, start - _CONTEXT_TOKENS) : min(last, end + _CONTEXT_TOKENS)]
-
-
-@lru_cache(maxsize=2)
-def _sentence_bounds(doc: Doc) -> list[int]:
-    return [*sentence_starts(doc), len(doc)]

@@ -33,6 +33,7 @@ _Model = Annotated[str, Argument(help="A trained pipeline: a folder or a package
 _Data = Annotated[Path, Argument(help="A .spacy corpus.")]
 _Entities = Annotated[Entities, Option(help="The corpus's or the pipeline's.")]
 _Scores = Annotated[Path | None, Option(help="Write the scores to this JSON file.")]
+_Threshold = Annotated[float | None, Option(help="Keep relations with this score or more.")]
 _GpuId = Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")]
 
 
@@ -138,7 +139,7 @@ def evaluate_command(
     entities: _Entities = Entities.gold,
     output: _Scores = None,
     voters: Annotated[str | None, Option(help="Let only these vote: NAME,NAME.")] = None,
-    threshold: Annotated[float | None, Option(help="Keep relations with this score.")] = None,
+    threshold: _Threshold = None,
     report: Annotated[
         Path | None, Option(help="Write scores and errors to this HTML page.")
     ] = None,
@@ -158,6 +159,43 @@ def evaluate_command(
             report=report,
             gpu_id=gpu_id,
         )
+
+
+@app.command("extract")
+def extract_command(
+    model: _Model,
+    input: Annotated[Path, Argument(help="Text, JSONL, CSV, Parquet, DocBin, a folder, or -.")],
+    output: Annotated[Path, Argument(help="A .jsonl, .csv, .parquet, .spacy or .graphml file.")],
+    format: Annotated[
+        str | None, Option(help="Also brat, labelstudio or prodigy. Default: by OUTPUT's suffix.")
+    ] = None,
+    input_format: Annotated[
+        str | None, Option(help="text, lines, jsonl, csv, parquet or docbin. Default: by suffix.")
+    ] = None,
+    text_column: Annotated[str, Option(help="The column or JSON key of the text.")] = "text",
+    id_column: Annotated[str | None, Option(help="That of the id. Default: id, if any.")] = None,
+    threshold: _Threshold = None,
+    resume: Annotated[bool, Option("--resume", help="Continue a run that was stopped.")] = False,
+    n_process: Annotated[int, Option(min=1, help="How many processes to use.")] = 1,
+    gpu_id: _GpuId = -1,
+) -> None:
+    """Find the relations in any number of documents. Exits with 3 if it skipped bad records."""
+    from ..extraction.inputs import Input
+    from .extract import extract
+
+    with _one_message():
+        n_faults = extract(
+            model,
+            Input(input, input_format, text_column, id_column),
+            output,
+            format=format,
+            threshold=threshold,
+            resume=resume,
+            n_process=n_process,
+            gpu_id=gpu_id,
+        )
+    if n_faults:
+        raise Exit(3)
 
 
 @app.command("compare")

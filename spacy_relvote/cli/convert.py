@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -199,9 +200,8 @@ def _split_paths(output: Path, shares: Sequence[float]) -> list[Path]:
 
 
 def _warn_of_mixed_parts(files: Iterable[str]) -> None:
-    names = [name.lower() for name in files]
-    n_shared = len(os.path.commonprefix(names))
-    parts = {word for name in names for word in re.findall("[a-z]+", name[n_shared - 1 :])}
+    words = [Counter(re.findall("[a-z]+", name.lower())) for name in files]
+    parts = {word for each in words for word in (each - words[0]) + (words[0] - each)}
     if {"train", "training"} & parts and {"dev", "test"} & parts:
         msg.warn("Train and test files became one corpus. To keep them apart, convert each alone.")
 

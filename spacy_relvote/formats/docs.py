@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..arguments import extent_and_type, get_arguments, has_arguments, set_arguments
-from ..errors import RelvoteError
+from ..limits import check_limit
 from ..provenance import fingerprint, get_stamp, pipeline_name, set_stamp
 from ..relations import (
     NO_RELATION,
@@ -26,7 +26,7 @@ from .record import UNTYPED, Record, SpanRecord, trim
 def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
     """Parse a batch of records, keeping their tokens and sentences, and annotate them."""
     base, vectors = pipeline_name(nlp), fingerprint(nlp.vocab)
-    docs = nlp.pipe((_tokenize(record, nlp) for record in records), batch_size=len(records) or 1)
+    docs = nlp.pipe((tokenize(record, nlp) for record in records), batch_size=len(records) or 1)
     for record, doc in zip(records, docs, strict=True):
         # A transformer in the base leaves its activations here.
         doc.user_data.clear()
@@ -49,8 +49,7 @@ def make_record(doc: Doc, spans_key: str | None, *, tokens: bool = False) -> Rec
         return numbers[key]
 
     for span in arguments:
-        if span.text.strip():
-            number(span)
+        number(span)
     fields: dict[str, Any] = {"id": stamp.get("id"), "meta": stamp.get("meta"), "text": doc.text}
     fields["relations"] = [
         {**vars(each), "head": number(each.head), "tail": number(each.tail)}
@@ -79,14 +78,12 @@ def _span_fields(span: Span) -> dict[str, Any]:
     }
 
 
-def _tokenize(record: Record, nlp: Language) -> Doc:
+def tokenize(record: Record, nlp: Language) -> Doc:
     """The record's tokens, or else the base's, split wherever a span or sentence ends in one."""
     text = record.text
-    if len(text) > nlp.max_length:
-        raise RelvoteError(
-            f"The document starting {text[:40]!r} has {len(text):,} characters, and the limit is "
-            f"{nlp.max_length:,}. Split it."
-        )
+    check_limit(len(text), nlp.max_length, "characters", text)
+    if not (record.spans or record.tokens or record.sentences):
+        return nlp.make_doc(text)
     tokens = record.tokens or [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
     sentences = [trim(text, each) for each in record.sentences or () if text[slice(*each)].strip()]
     spans = [trim(text, (span.start, span.end)) for span in record.spans]
@@ -109,7 +106,8 @@ def _tokenize(record: Record, nlp: Language) -> Doc:
     return Doc(nlp.vocab, words=words, spaces=spaces, sent_starts=sent_starts)  # type: ignore[arg-type]
 
 
-def _annotate(doc: Doc, record: Record) -> None:
+def add_spans(doc: Doc, record: Record, spans_key: str | None = None) -> list[Span]:
+    """Make the record's spans the Doc's arguments, and return them in the record's order."""
     # A span that is listed twice is one argument.
     distinct: dict[tuple[int, int, str], Span] = {}
     spans = []
@@ -117,6 +115,13 @@ def _annotate(doc: Doc, record: Record) -> None:
         span = _make_span(doc, record.text, each)
         spans.append(distinct.setdefault((span.start, span.end, each.label), span))
     set_arguments(doc, list(distinct.values()))
+    if spans_key is not None:
+        doc.spans[spans_key] = list(distinct.values())
+    return spans
+
+
+def _annotate(doc: Doc, record: Record) -> None:
+    spans = add_spans(doc, record)
     relations = [
         Relation(
             head=spans[each.head],
@@ -141,7 +146,7 @@ def _make_span(doc: Doc, text: str, record: SpanRecord) -> Span:
         kb_id=record.kb_id or "",
         span_id="" if record.id is None else str(record.id),
     )
-    assert span is not None, "_tokenize cuts the tokens at every span's edges"
+    assert span is not None, "tokenize cuts the tokens at every span's edges"
     if record.head is not None:
         _, end = trim(text, record.head)
         set_head(span, [token for token in span if token.idx < end][-1])

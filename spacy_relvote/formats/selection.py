@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import RelvoteError
+from ..sentences import free_edges
 from .draft import Draft
 from .record import Extent, Record
 from .sources import Source, check_md5
@@ -111,11 +112,8 @@ def cut_lines(record: Record) -> Iterator[Record]:
     text, spans = record.text, record.spans
     starts = [0, *(match.end() for match in re.finditer(r"(?<=\S)[^\S\n]*\n\s*(?=\S)", text))]
     pairs = [(n, n) for n in range(len(spans))] + [(r.head, r.tail) for r in record.relations]
-    joined: set[int] = set()
-    for first, second in ((spans[a], spans[b]) for a, b in pairs):
-        edges = min(first.start, second.start), max(first.end, second.end) - 1
-        joined.update(range(*(bisect_right(starts, edge) for edge in edges)))
-    starts = [start for number, start in enumerate(starts) if number not in joined]
+    ends = ((spans[a], spans[b]) for a, b in pairs)
+    starts = free_edges(starts, ((min(a.start, b.start), max(a.end, b.end)) for a, b in ends))
 
     def line(offset: int) -> int:
         return bisect_right(starts, offset) - 1

@@ -6,6 +6,7 @@ from functools import partial
 
 from spacy.training import Example
 
+from ..batching import batch_by_size
 from ..errors import check_range
 from .corpus import N_PAIRS
 
@@ -30,19 +31,11 @@ def _batch_epoch(
     examples = list(examples)
     n_steps = 0
     while examples and n_steps < min_steps:
-        for batch in _fill_batches(examples, size):
+        for batch in batch_by_size(examples, _count_pairs, size):
             n_steps += 1
             yield batch
         random.shuffle(examples)
 
 
-def _fill_batches(examples: list[Example], size: int) -> Iterator[list[Example]]:
-    batch, n_pairs = [], 0
-    for example in examples:
-        batch.append(example)
-        n_pairs += example.predicted.user_data.get(N_PAIRS, 1)
-        if n_pairs >= size:
-            yield batch
-            batch, n_pairs = [], 0
-    if batch:
-        yield batch
+def _count_pairs(example: Example) -> int:
+    return example.predicted.user_data.get(N_PAIRS, 1)

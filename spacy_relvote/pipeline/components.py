@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import minibatch
 
+from ..batching import batch_by_size
 from ..errors import RelvoteError
 from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
 from .names import NAME_TAGGER
@@ -72,7 +72,7 @@ def predict_parsed(nlp: Language, docs: Iterable[Doc]) -> list[Predictions]:
 
 
 def predict_batches(voter: RelationVoter, docs: Iterable[Doc]) -> list[Predictions]:
-    return [voter.predict(batch) for batch in minibatch(docs, 256)]
+    return [voter.predict(batch) for batch in batch_by_size(docs, len, 50_000, 256)]
 
 
 def bare_copy(doc: Doc) -> Doc:

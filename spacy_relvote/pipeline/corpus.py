@@ -26,7 +26,7 @@ from ..arguments import (
 from ..corpus_files import corpus_files, read_docs
 from ..errors import RelvoteError, check_choice, check_range
 from ..provenance import describe, fingerprint, get_stamp, load_pipeline
-from ..relations import copy_without_relations, get_relations, is_annotated
+from ..relations import copy_without_relations, count_relations, is_annotated
 from .components import bare_copy, entity_components, get_voter, remove_unused
 from .factories import SPANCAT_KEY, USE_SPANS
 from .finder import CandidateFinder
@@ -78,7 +78,7 @@ def read_annotated(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
     for place, doc in islice(read_docs(vocab, path), limit or None):
         if not is_annotated(doc):
             raise RelvoteError(f"{place} has no relation annotation. {NOT_ANNOTATED}")
-        has_relation = has_relation or bool(get_relations(doc))
+        has_relation = has_relation or count_relations(doc) > 0
         yield doc
     if not has_relation:
         raise RelvoteError(f"{path} holds no relations. Convert data that has some.")

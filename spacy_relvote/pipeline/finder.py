@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from spacy.tokens import Doc
 
 from ..arguments import Arguments, get_arguments
 from ..candidates import Candidates, PairFinder, Reach, SentencePairs
 from ..errors import RelvoteError
+from ..limits import MAX_ARGUMENTS, MAX_PAIRS, MAX_SPAN_TOKENS, check_limit
 from ..tokens import Tokens
 from .gold import LabelMap
 
@@ -28,7 +30,12 @@ class CandidateFinder:
         spans, types, owners = [], [], []
         unknown = set()
         for number, doc in enumerate(docs):
-            for span in get_arguments(doc, self.spans_key):
+            found = get_arguments(doc, self.spans_key)
+            if len(doc) > MAX_SPAN_TOKENS or len(found) > MAX_ARGUMENTS:
+                check_limit(len(found), MAX_ARGUMENTS, "entities", doc[:9])
+                longest = max(map(len, found), default=0)
+                check_limit(longest, MAX_SPAN_TOKENS, "tokens in one entity", doc[:9])
+            for span in found:
                 name = self.label_map.get(span.label_, span.label_)
                 if name is None:
                     continue
@@ -40,7 +47,11 @@ class CandidateFinder:
                 owners.append(number)
         tokens = Tokens(docs, annotations)
         arguments = Arguments.locate(tokens, spans, types, owners)
-        return Candidates.find(docs, tokens, arguments, self.pair_finder), unknown
+        candidates = Candidates.find(docs, tokens, arguments, self.pair_finder)
+        if len(candidates.pairs) > MAX_PAIRS:
+            for doc, n_pairs in zip(docs, np.diff(candidates.doc_bounds()).tolist(), strict=True):
+                check_limit(n_pairs, MAX_PAIRS, "candidate pairs", doc[:9])
+        return candidates, unknown
 
     def fitted(self, spans_key: str | None, reach: Reach) -> "CandidateFinder":
         """The same finder, with what was learned from the data where a setting leaves it open."""

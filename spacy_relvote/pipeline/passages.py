@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..provenance import copy_stamp
@@ -17,6 +16,7 @@ from ..relations import (
     set_relations,
     set_unjudged,
 )
+from ..sentences import Sentences, extent_of, free_edges
 
 
 def cut_passages(doc: Doc, n_tokens: int) -> list[Doc]:
@@ -63,13 +63,10 @@ def cut_passages(doc: Doc, n_tokens: int) -> list[Doc]:
 
 def _find_cuts(doc: Doc, n_tokens: int) -> list[int]:
     """The first token of each passage."""
-    is_free = doc.to_array("SENT_START") == 1
-    for span in (*doc.ents, *(span for group in doc.spans.values() for span in group)):
-        is_free[span.start + 1 : span.end] = False
-    for each in get_relations(doc):
-        is_free[min(each.head.start, each.tail.start) + 1 : max(each.head.end, each.tail.end)] = 0
+    groups = [[span] for group in (doc.ents, *doc.spans.values()) for span in group]
+    groups += [[each.head, each.tail] for each in get_relations(doc)]
     starts = [0]
-    for start in np.flatnonzero(is_free).tolist():
+    for start in free_edges(Sentences(doc).edges, map(extent_of, groups)):
         if starts[-1] + n_tokens <= start <= len(doc) - n_tokens:
             starts.append(start)
     return starts

@@ -17,6 +17,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate, to_numpy
 
 from ..arguments import has_arguments
+from ..batching import batch_by_size
 from ..calibration import Calibration
 from ..candidates import Candidates
 from ..errors import RelvoteError, check_range
@@ -38,6 +39,9 @@ from .initialization import learn
 from .lessons import Lesson, LessonCache, check_example, cross_entropy, make_lessons
 from .predictions import DEFAULT_THRESHOLD, Predictions, Threshold
 from .storage import Learned
+
+# Bounds the memory for a batch's probabilities, however long its Docs are.
+_TOKENS_AT_ONCE = 50_000
 
 
 class RelationVoter(TrainablePipe):
@@ -113,6 +117,11 @@ class RelationVoter(TrainablePipe):
 
     def set_calibration(self, calibration: Calibration) -> None:
         self._learned = replace(self.learned, calibration=calibration)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """As for any spaCy pipe, but a batch also ends at a number of tokens."""
+        for docs in batch_by_size(stream, len, _TOKENS_AT_ONCE, batch_size):
+            yield from super().pipe(docs, batch_size=batch_size)
 
     def predict(self, docs: Iterable[Doc]) -> Predictions:
         """Each voter's probabilities for the candidate pairs of the Docs."""
@@ -216,7 +225,9 @@ class RelationVoter(TrainablePipe):
         return srsly.msgpack_dumps(self._dump())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "RelationVoter":
-        return self._load(srsly.msgpack_loads(bytes_data), f"The stored pipe '{self.name}'")
+        with storage.checking(source := f"The stored pipe '{self.name}'"):
+            files = srsly.msgpack_loads(bytes_data)
+        return self._load(files, source)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
@@ -315,5 +326,6 @@ class RelationVoter(TrainablePipe):
             )
         set_weights(self.model, stored)
         if (tok2vec := get_tok2vec(self.model)) is not None:
-            tok2vec.from_bytes(files[storage.TOK2VEC_FILE])
+            with storage.checking(source):
+                tok2vec.from_bytes(files[storage.TOK2VEC_FILE])
         return self

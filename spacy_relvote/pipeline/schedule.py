@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.util import registry, resolve_dot_names
 
 from ..errors import check_range
-from ..relations import get_relations
+from ..relations import count_relations
 
 # Smaller corpora get the epochs of this size: the batcher repeats them as well.
 _FEWEST_RELATIONS = 250
@@ -36,7 +36,7 @@ def _fit_schedule(nlp: Language, *, epochs: float, evaluations: int, falloff: fl
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
     examples = list(corpus(nlp))
     epoch = sum(1 for _ in batcher(examples))
-    n_relations = sum(len(get_relations(example.reference)) for example in examples)
+    n_relations = sum(count_relations(example.reference) for example in examples)
     epochs = max(1, epochs * (1000 / max(n_relations, _FEWEST_RELATIONS)) ** falloff)
     # spaCy counts steps from 0, so the last one of an epoch is `epoch - 1`.
     limits = [n for n in (training["max_steps"], training["max_epochs"] * epoch - 1) if n > 0]

@@ -1,7 +1,8 @@
 """The stored form of a trained pipe: one JSON document and one safetensors file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,7 +57,7 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
 
 def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[str, Array]]:
     """The reverse of `dump`. `source` names the pipe in errors."""
-    try:
+    with checking(source):
         cfg = json.loads(files[CFG_FILE])
         check_version(cfg["format_version"], source)
         arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
@@ -70,6 +71,13 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         classes, reach = Classes(cfg["classes"]), Reach(**cfg.get("reach", {}))
         learned = Learned(classes, schema, calibration, unrelated, cfg.get("spans_key"), reach)
         return learned, _section(arrays, "voters.")
+
+
+@contextmanager
+def checking(source: str) -> Iterator[None]:
+    """Turn a failure to read the stored pipe into an error that says so."""
+    try:
+        yield
     except RelvoteError:
         raise
     except (KeyError, TypeError, ValueError, SafetensorError) as error:

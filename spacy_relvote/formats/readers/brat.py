@@ -5,7 +5,10 @@ An event stands for its trigger, and each of its arguments is a relation from th
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations
+
+from pydantic import BaseModel, ValidationError
 
 from ...errors import RelvoteError
 from ..draft import Draft, Link, Mention
@@ -17,6 +20,11 @@ HINT = "In brat they are the R, E and * lines of the .ann files."
 _LINE = re.compile(r"\ufeff?(?P<id>[TRENAM#][^\s:]*|\*)\t(?P<body>[^\t]*)\t?(?P<quote>.*)")
 _SPAN = re.compile(r"(?P<label>.+?) (?P<parts>\d+ \d+(;\d+ \d+)*)")
 _RELATION = re.compile(r"(?P<label>.+?) +(?P<role>\S+):(?P<first>\S+) +\S+:(?P<second>\S+)")
+
+
+class _Note(BaseModel):
+    label: str
+    symmetric: bool = False
 
 
 def recognises(source: Source) -> bool:
@@ -32,19 +40,37 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
         )
     draft = Draft(text.read_raw_text(), fields={"id": source.path.stem}, is_file=True)
     triggers: dict[object, str] = {}
+    notes: dict[str, str] = {}
     last_kind = None
     for number, line in enumerate(source.read_text().split("\n"), start=1):
         with reading(f"{source.name}, line {number}"):
             if match := _LINE.fullmatch(line):
                 _read_line(draft, triggers, match["id"], match["body"].strip(), match["quote"])
-                last_kind = match["id"][0]
+                if (last_kind := match["id"][0]) == "#":
+                    notes[match["body"].strip().rpartition(" ")[2]] = match["quote"]
             elif last_kind == "T":
                 _continue_quote(draft.mentions[-1], line)
             elif line.strip() and last_kind not in ("#", "N"):
                 raise ValueError(f"expected an id such as T1 or R1 and a tab, not {line[:40]!r}")
+    for item in (*draft.mentions, *draft.links):
+        _restore(item, notes.get(item.fields.get("id", "")))
     for link in draft.links:
         link.head, link.tail = (triggers.get(end, end) for end in (link.head, link.tail))
     yield source.name, draft
+
+
+def plain_name(label: str) -> str:
+    """The label in the characters that brat allows."""
+    return re.sub(r"[^\w-]", "_", label)
+
+
+def _restore(item: Mention | Link, note: str | None) -> None:
+    """Apply the note that `extract` wrote, unless the label has since been corrected."""
+    with suppress(ValidationError):
+        if note and plain_name((found := _Note.model_validate_json(note)).label) == item.label:
+            item.label = found.label
+            if isinstance(item, Link):
+                item.symmetric = found.symmetric
 
 
 def _continue_quote(mention: Mention, line: str) -> None:

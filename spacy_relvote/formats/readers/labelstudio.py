@@ -10,6 +10,10 @@ from ..draft import Draft, Link, Mention
 HINT = "In Label Studio, export as JSON: JSON-MIN and CSV leave the relations out."
 
 
+# Marks the pre-annotations that `extract` writes.
+MODEL_VERSION = "spacy-relvote"
+
+
 class _Region(BaseModel):
     start: int
     end: int
@@ -43,6 +47,14 @@ def recognises(item: dict[str, Any]) -> bool:
 def read(item: dict[str, Any]) -> Iterator[Draft]:
     if _is_minimal(item):
         raise ValueError(f"the export has no relations. {HINT.rstrip('.')}")
+    # An export always has "annotations". Our own file for importing has only its predictions.
+    if "annotations" not in item and isinstance(predictions := item.get("predictions"), list):
+        own = (
+            p
+            for p in predictions
+            if isinstance(p, dict) and p.get("model_version") == MODEL_VERSION
+        )
+        item = {**item, "annotations": [*own]}
     task = _Task.model_validate(item)
     if not task.annotations:
         yield Draft("", loss="nobody has annotated it; drafts and predictions are not gold")
@@ -85,7 +97,7 @@ def _read_annotation(task: _Task, annotation: _Annotation) -> Draft:
     for mention in mentions.values():
         if mention.quote and "\\n" in text:
             mention.quote = None
-    return Draft(text, [*mentions.values()], links, fields={"id": task.id})
+    return Draft(text, [*mentions.values()], links, fields={"id": task.data.get("doc_id", task.id)})
 
 
 def _find_text(data: dict[str, Any], target: str, mentions: list[Mention]) -> str:

@@ -25,6 +25,7 @@ class _Relation(BaseModel):
     child: Index | None = None
     head_span: _Span | None = None
     child_span: _Span | None = None
+    symmetric: bool = False
     label: str | None = None
 
 
@@ -48,7 +49,7 @@ def recognises(item: dict[str, Any]) -> bool:
 
 def read(item: dict[str, Any]) -> Iterator[Draft]:
     task = _Task.model_validate(item)
-    draft = Draft(task.text, fields={"meta": task.meta, "id": item.get("id")})
+    draft = Draft(task.text, fields={"meta": task.meta or None, "id": item.get("id")})
     if task.answer != "accept":
         draft.loss = f"its answer is '{task.answer}'"
     if all(task.text[each.start : each.end] == each.text for each in task.tokens):
@@ -76,5 +77,5 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
 
     for each in task.relations:
         ends = find(each.head_span, each.head), find(each.child_span, each.child)
-        draft.links.append(Link(*ends, each.label))
+        draft.links.append(Link(*ends, each.label, each.symmetric))
     yield draft

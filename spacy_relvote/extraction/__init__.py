@@ -1,0 +1,1 @@
+"""Running a pipeline over a stream of documents, for `extract` and for Spark."""

@@ -1,0 +1,105 @@
+"""From batches of input items to encoded results, in memory that does not grow."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..batching import batch_by_size
+from ..errors import RelvoteError
+from ..formats.docs import add_spans, tokenize
+from ..formats.record import Record, reading
+from ..limits import LimitError
+from ..pipeline.components import components_that_set, entity_components, get_voter
+from ..provenance import fingerprint, pipeline_name, set_stamp
+from ..relations import count_relations
+from .inputs import Item
+
+Encoded = TypeVar("Encoded")
+
+_BATCH_DOCS, _BATCH_CHARACTERS = 1000, 40_000
+# spaCy forgets the words that it meets in a memory zone, and tokenises them again each time. So
+# the zones begin only once the vocabulary has had this much text from which to learn the common.
+_REMEMBERED_CHARACTERS = 500_000
+
+
+@dataclass(frozen=True)
+class Result(Generic[Encoded]):
+    encoded: Encoded
+    # The documents, tokens and relations that went through.
+    counts: dict[str, int]
+    faults: list[str]
+
+
+def make_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    return batch_by_size(items, _count_characters, _BATCH_CHARACTERS, _BATCH_DOCS)
+
+
+def _count_characters(item: Item) -> int:
+    return len(item.fields.get("text", ""))
+
+
+class Annotator(Generic[Encoded]):
+    """`encode` must keep no Doc or Span: their strings are freed when it returns."""
+
+    def __init__(
+        self, nlp: Language, encode: Callable[[Sequence[Doc], str | None], Encoded]
+    ) -> None:
+        self._nlp, self._encode = nlp, encode
+        voter = get_voter(nlp)
+        self._spans_key = voter.finder.spans_key
+        self._base = voter.learned.schema.base or pipeline_name(nlp)
+        self._vectors = fingerprint(nlp.vocab)
+        self._recognisers = [*entity_components(nlp), *components_that_set(nlp, "doc.spans")]
+        self._n_characters = 0
+
+    def __call__(self, items: Sequence[Item]) -> Result[Encoded]:
+        forgets = self._n_characters > _REMEMBERED_CHARACTERS
+        self._n_characters += sum(map(_count_characters, items))
+        with self._nlp.memory_zone() if forgets else nullcontext():
+            faults: dict[int, str] = {}
+            docs = self._annotate(dict(enumerate(items)), faults)
+            counts = {"documents": len(docs), "tokens": sum(map(len, docs))}
+            counts["relations"] = sum(map(count_relations, docs))
+            encoded = self._encode(docs, self._spans_key)
+        return Result(encoded, counts, [fault for _, fault in sorted(faults.items())])
+
+    def _annotate(self, items: dict[int, Item], faults: dict[int, str]) -> list[Doc]:
+        records, inputs = {}, {}
+        for number, item in items.items():
+            try:
+                with reading(item.place):
+                    records[number], inputs[number] = self._prepare(item)
+            except RelvoteError as error:
+                faults[number] = str(error)
+        docs: dict[int, Doc] = {}
+        try:
+            for given in (False, True):
+                numbers = [n for n in inputs if ("spans" in items[n].fields) == given]
+                skipped = self._recognisers if given else []
+                stream = (inputs[number] for number in numbers)
+                found = self._nlp.pipe(stream, disable=skipped, batch_size=len(items))
+                docs.update(zip(numbers, found, strict=True))
+        except LimitError as error:
+            if len(inputs) > 1:
+                return [doc for n in inputs for doc in self._annotate({n: items[n]}, faults)]
+            faults.update({number: f"{items[number].place}: {error}" for number in inputs})
+            return []
+        for number, doc in docs.items():
+            # A transformer leaves its activations here.
+            doc.user_data.pop(("._.", "trf_data", None, None), None)  # type: ignore[call-overload]
+            id, meta = records[number].id, records[number].meta
+            set_stamp(doc, base=self._base, vectors=self._vectors, id=id, meta=meta)
+        return [doc for _, doc in sorted(docs.items())]
+
+    def _prepare(self, item: Item) -> tuple[Record, Doc]:
+        if item.fault is not None:
+            raise ValueError(item.fault)
+        record = Record.model_validate({"spans": [], "relations": [], **item.fields})
+        doc = tokenize(record, self._nlp)
+        if "spans" in item.fields:
+            add_spans(doc, record, self._spans_key)
+        return record, doc

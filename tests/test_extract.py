@@ -1,0 +1,283 @@
+"""`extract`: every input and output, bad records, and runs that are cut short."""
+
+import csv
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import networkx
+import pyarrow
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyarrow import parquet
+from spacy.tokens import Doc, DocBin, Span
+from typer.testing import CliRunner
+
+from spacy_relvote import Relation
+from spacy_relvote.arguments import get_arguments, set_arguments
+from spacy_relvote.extraction import annotator, inputs
+from spacy_relvote.extraction.journal import Journal
+from spacy_relvote.formats.docs import make_docs
+from spacy_relvote.formats.writers import WRITERS
+from spacy_relvote.pipeline import finder
+from spacy_relvote.provenance import set_stamp
+
+from . import exports
+from .commands import fail, run
+from .samples import read_records, triples
+
+TEXTS = ["Ada joined the old Acme.", "Nobody is here.", "Boris founded the old Cobalt."]
+FOUND = [[("Ada", "works_for", "Acme")], [], [("Cobalt", "founded_by", "Boris")]]
+
+
+def invoke(*arguments, input=None):
+    command = ["relvote", "extract", *map(str, arguments)]
+    return CliRunner().invoke(spacy.cli.app, command, input=input, catch_exceptions=False)
+
+
+def read(path):
+    return {record.id: exports.relations(record) for record in read_records(path)}
+
+
+def write_texts(path, texts):
+    path.write_text("".join(json.dumps({"id": n, "text": t}) + "\n" for n, t in enumerate(texts)))
+    return path
+
+
+def test_every_input_gives_the_same_relations(raw_text_model, tmp_path):
+    rows = [{"key": f"k{n}", "body": text} for n, text in enumerate(TEXTS)]
+    table = "\ufeffkey;body\r\n" + "".join(f'{r["key"]};"{r["body"]}"\r\n\r\n' for r in rows)
+    exports.write(tmp_path, {"in/a.jsonl": exports.lines(*rows), "in/b.csv": table})
+    parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "in/c.parquet")
+    output, columns = tmp_path / "out.jsonl", ("--text-column", "body", "--id-column", "key")
+    for source in (tmp_path / "in").iterdir():
+        run("relvote", "extract", raw_text_model, source, output, *columns)
+        assert read(output) == dict(zip(["k0", "k1", "k2"], FOUND, strict=True))
+    for piped in ("\n".join(TEXTS), exports.lines(*({"text": text} for text in TEXTS))):
+        assert invoke(raw_text_model, "-", output, input=piped).exit_code == 0
+        assert read(output) == dict(enumerate(FOUND, start=1))
+    assert "--text-column" in fail(
+        "relvote", "extract", raw_text_model, tmp_path / "in/b.csv", output
+    )
+
+
+def test_a_folder_of_texts_and_docs(raw_text_model, tmp_path):
+    docs = DocBin(docs=[spacy.blank("en")(TEXTS[2])]).to_bytes()
+    files = {
+        "in/a.txt": "\r\n".join(TEXTS),
+        "in/sub/b.spacy": docs,
+        "in/c.png": "",
+        "in/.d.txt": "x",
+    }
+    exports.write(tmp_path, files)
+    command = "relvote", "extract", raw_text_model, tmp_path / "in", tmp_path / "out.jsonl"
+    assert "c.png" in run(*command)
+    assert read(tmp_path / "out.jsonl") == {"a.txt": FOUND[0] + FOUND[2], "sub/b.spacy:1": FOUND[2]}
+    assert read_records(tmp_path / "out.jsonl")[0].text == files["in/a.txt"]
+    run(*command, "--input-format", "lines")
+    assert [*read(tmp_path / "out.jsonl")][:3] == ["a.txt:1", "a.txt:2", "a.txt:3"]
+    assert "different files" in fail(*command[:-1], tmp_path / "in/sub/b.spacy")
+
+
+def test_documents_keep_the_entities_that_they_have(raw_text_model, tmp_path):
+    text = "Zed joined the old Acme and Cobalt."
+    spans = [{"start": 0, "end": 3, "label": "PERSON"}, {"start": 19, "end": 23, "label": "ORG"}]
+    rows = [
+        {"text": text, "spans": spans, "meta": {"a": 1}},
+        {"text": text},
+        {"text": text, "spans": []},
+    ]
+    source = exports.write(tmp_path, {"in.jsonl": exports.lines(*rows)})
+    for step in (source, tmp_path / "1.spacy"), (tmp_path / "1.spacy", tmp_path / "2.jsonl"):
+        run("relvote", "extract", raw_text_model, *step)
+    records = read_records(tmp_path / "2.jsonl")
+    assert [[span.start for span in each.spans] for each in records] == [[0, 19], [19, 28], []]
+    assert records[0].meta == {"a": 1} and 0.5 < records[0].relations[0].score <= 1
+
+
+def test_tables_and_the_graph_have_offsets_and_keep_text_as_text(raw_text_model, tmp_path):
+    texts = {"=1+1": f"{TEXTS[1]} {TEXTS[0]} {TEXTS[0]}", "b": "=<a>\x01, " + TEXTS[2]}
+    lines = exports.lines(*({"id": id, "text": text} for id, text in texts.items()))
+    source = exports.write(tmp_path, {"in.jsonl": lines})
+    for suffix in ("csv", "parquet", "graphml"):
+        run("relvote", "extract", raw_text_model, source, tmp_path / f"out.{suffix}")
+    rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    assert [row["sentence"] for row in rows] == [TEXTS[0], TEXTS[0], texts["b"]]
+    for row, end in ((row, end) for row in rows for end in ("head", "tail")):
+        assert texts[row["id"]][row[f"{end}_start"] : row[f"{end}_end"]] == row[f"{end}_text"]
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        cells = [*csv.DictReader(file)]
+    assert (cells[0]["id"], cells[2]["sentence"]) == ("'=1+1", "'" + texts["b"])
+    assert cells[1] == {name: str(value) for name, value in rows[1].items()} | {"id": "'=1+1"}
+    graph = networkx.read_graphml(tmp_path / "out.graphml")
+    names = dict(graph.nodes(data="label"))
+    edges = [(names[a], names[b], edge["head_start"]) for a, b, edge in graph.edges(data=True)]
+    assert edges == [("Ada", "Acme", 16), ("Ada", "Acme", 41), ("Cobalt", "Boris", 29)]
+
+
+@st.composite
+def annotated_docs(draw):
+    words = draw(st.lists(st.text("ab😀é<=\\n", min_size=1, max_size=3), min_size=2, max_size=7))
+    words = [
+        each for word in words for each in [word, *draw(st.sampled_from([[], ["\n"], ["\t"]]))]
+    ]
+    doc = Doc(spacy.vocab.Vocab(), words, [draw(st.booleans()) for _ in words])
+    solid = [token.i for token in doc if not token.is_space and token.text.strip()]
+    labels = st.sampled_from(["a", "b c", "é:1"])
+    extents = st.tuples(st.sampled_from(solid), st.sampled_from(solid)).map(
+        lambda e: (min(e), max(e))
+    )
+    found = draw(st.sets(st.tuples(extents, labels), min_size=2, max_size=4))
+    spans = [Span(doc, first, last + 1, label) for (first, last), label in sorted(found)]
+    set_arguments(doc, spans)
+    links = draw(
+        st.sets(
+            st.tuples(st.permutations(spans).map(lambda p: tuple(p[:2])), labels),
+            min_size=1,
+            max_size=3,
+        )
+    )
+    kept = {(frozenset(pair), label): (pair, label) for pair, label in links}.values()
+    doc._.relations = [Relation(*p, label, 0.5, {"v": label}, label == "b c") for p, label in kept]
+    set_stamp(doc, base="blank:en", vectors=None, id="d1", meta=None)
+    return doc
+
+
+@pytest.mark.parametrize("format", ["jsonl", "docbin", "brat", "labelstudio", "prodigy"])
+@settings(max_examples=40)
+@given(doc=annotated_docs())
+def test_convert_reads_back_what_was_written(tmp_path_factory, format, doc):
+    def annotation(doc):
+        def key(span):
+            return span.start_char, span.end_char, span.label_
+
+        relations = {(key(r.head), key(r.tail), r.label, r.symmetric) for r in doc._.relations}
+        return (
+            doc.text,
+            {*map(key, get_arguments(doc, None))},
+            relations,
+            doc.user_data["relvote"]["id"],
+        )
+
+    path = tmp_path_factory.mktemp(format) / ("out.spacy" if format == "docbin" else "out")
+    WRITERS[format].assemble([WRITERS[format].encode([doc], None)] * 2, path)
+    copies = [*make_docs(read_records(path), BLANK)]
+    assert len(copies) == 2 and annotation(doc) in map(annotation, copies)
+
+
+BLANK = spacy.blank("xx")
+
+
+def test_brat_output_stays_in_its_folder_and_replaces_no_work(raw_text_model, tmp_path):
+    rows = [{"id": id, "text": TEXTS[0]} for id in ("../up", "../up", "")]
+    source = exports.write(tmp_path, {"in.jsonl": exports.lines(*rows)})
+    command = "relvote", "extract", raw_text_model, source, tmp_path / "out", "--format", "brat"
+    run(*command)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "out"]
+    assert [*read(tmp_path / "out").values()] == [FOUND[0]] * 3
+    assert "corrected work" in fail(*command)
+
+
+def test_bad_records_are_placed_and_the_rest_goes_through(raw_text_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(inputs, "MAX_RECORD_BYTES", 1_100_000)
+    monkeypatch.setattr(finder, "MAX_PAIRS", 100)
+    bad = [
+        *(b"{cut", b"[1]", b'{"text": 5}', b'{"text": "caf\xe9"}', rb'{"text": "\ud800"}'),
+        b'{"text": "a", "spans": [{"start": 0, "end": 9}]}',
+        *(json.dumps({"text": text}).encode() for text in ("a" * 1_000_001, "Ada " * 50)),
+        b"x" * 2_500_000,
+    ]
+    good = json.dumps({"text": TEXTS[0]}).encode()
+    table = b'id,text\n1,a,b\n2,caf\xe9\n3,"a"b\n4,' + TEXTS[0].encode()
+    files = {"a.jsonl": b"\n".join([good, *bad, good]), "b.csv": table, "c.parquet": b"PAR1"}
+    exports.write(tmp_path / "in", files)
+    result = invoke(raw_text_model, tmp_path / "in", tmp_path / "out.jsonl")
+    assert result.exit_code == 3 and "13 bad records" in result.output
+    for name, lines in (("a.jsonl", range(2, 11)), ("b.csv", range(2, 5))):
+        assert all(f"{name}, line {line}: " in result.output for line in lines)
+    assert "1,000,001 characters" in result.output and "candidate pairs" in result.output
+    assert read(tmp_path / "out.jsonl") == dict.fromkeys(["a.jsonl:1", "a.jsonl:11", "4"], FOUND[0])
+
+
+def test_a_run_that_cannot_work_leaves_the_earlier_output(raw_text_model, trained, tmp_path):
+    trained.to_disk(tmp_path / "no-ner")
+    source, output = write_texts(tmp_path / "in.jsonl", TEXTS), tmp_path / "out.csv"
+    output.write_text("earlier")
+    assert "needs entities" in fail("relvote", "extract", tmp_path / "no-ner", source, output)
+    command = "relvote", "extract", raw_text_model, source
+    assert "No document" in fail(*command, output, "--text-column", "body")
+    assert "--format" in fail(*command, tmp_path / "out.xlsx")
+    (tmp_path / "no-ner/vocab/vectors").write_bytes(b"\x93NUMPY")
+    assert "damaged" in fail("relvote", "extract", tmp_path / "no-ner", source, output)
+    assert output.read_text() == "earlier"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "no-ner", "out.csv"]
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_a_full_disk_harms_nothing_and_the_run_resumes(
+    raw_text_model, tmp_path, monkeypatch, suffix
+):
+    monkeypatch.setattr(annotator, "_BATCH_DOCS", 2)
+    monkeypatch.setattr(annotator, "_REMEMBERED_CHARACTERS", 50)
+    source = write_texts(tmp_path / "in.jsonl", [*TEXTS * 2, None, *TEXTS * 2])
+    whole, output = tmp_path / f"whole.{suffix}", tmp_path / f"out.{suffix}"
+    assert invoke(raw_text_model, source, whole).exit_code == 3
+    output.write_text("earlier")
+    append, frames = Journal.append, []
+
+    def until_full(journal, frame):
+        frames.append(frame)
+        append(journal, frame)
+        if len(frames) == 6:
+            os.truncate(journal.path, journal.path.stat().st_size - 9)
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Journal, "append", until_full)
+    command = "relvote", "extract", raw_text_model, source, output
+    assert "No space left" in fail(*command) and output.read_text() == "earlier"
+    assert "another model" in fail(*command, "--resume", "--threshold", 0.9)
+    other = write_texts(tmp_path / "other.jsonl", TEXTS[::-1] * 4)
+    assert "not the one" in fail(*command[:3], other, output, "--resume")
+    assert invoke(*command[2:], "--resume").exit_code == 3
+    assert len(frames) == 9 and output.read_bytes() == whole.read_bytes()
+    assert not [*tmp_path.glob("*.partial")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_killed_run_in_two_processes_resumes(raw_text_model, tmp_path):
+    lines = "".join(f"{text} {n}\n" for n in range(3000) for text in TEXTS).encode()
+    output, journal = tmp_path / "out.jsonl", tmp_path / "out.jsonl.partial"
+    arguments = [raw_text_model, "-", output, "--n-process", "2"]
+    command = [sys.executable, "-m", "spacy", "relvote", "extract", *arguments]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(lines)
+        process.stdin.flush()
+        while not journal.exists() or journal.stat().st_size < 1000:
+            assert process.poll() is None
+            time.sleep(0.05)
+        assert "Another run" in invoke(*arguments, input=lines).output
+        process.send_signal(signal.SIGKILL)
+        # The workers share this pipe, so it closes only when they have ended too.
+        process.stderr.read()
+    assert not output.exists()
+    assert invoke(*arguments, "--resume", input=lines).exit_code == 0
+    assert [(each.id, exports.relations(each)) for each in read_records(output)] == [
+        *enumerate(FOUND * 3000, start=1)
+    ]
+
+
+def test_new_words_do_not_stay_in_the_vocabulary(raw_text_model, monkeypatch):
+    monkeypatch.setattr(annotator, "_REMEMBERED_CHARACTERS", 0)
+    nlp = spacy.load(raw_text_model)
+    annotate, sizes = annotator.Annotator(nlp, lambda docs, _: [*map(triples, docs)]), set()
+    for batch in range(4):
+        items = [inputs.Item("", {"text": f"{TEXTS[0]} w{batch}x{n}"}) for n in range(50)]
+        assert annotate(items).encoded == [FOUND[0]] * 50
+        sizes.add((sum(1 for _ in nlp.vocab), len(nlp.vocab.strings)))
+    assert len(sizes) == 1
