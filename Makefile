@@ -10,6 +10,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -r requirements-dev.txt
+	$(BIN)/python scripts/install_pipeline.py en_core_web_sm --copy-from $(PYTHON)
 	$(BIN)/python scripts/install_pipeline.py en_core_web_md --copy-from $(PYTHON)
 	touch $@
 
@@ -22,6 +23,9 @@ lint: install
 	$(BIN)/mypy
 
 demo: install
+	@echo "The starter weights, with no training:"
+	$(BIN)/python scripts/show_relations.py en_core_web_sm
+	@echo "Now a model of its own, trained on the demo corpus:"
 	$(SPACY) relvote convert assets/demo/train.jsonl $(DEMO)/train.spacy
 	$(SPACY) relvote convert assets/demo/dev.jsonl $(DEMO)/dev.spacy
 	$(SPACY) relvote convert assets/demo/test.jsonl $(DEMO)/test.spacy

@@ -3,6 +3,7 @@ description: >
   Trains and scores the `paper` preset on SemEval-2010 Task 8 (workflow `all`), on CoNLL04
   (workflow `conll04`) and on your licensed copy of ACE 2005 (workflow `ace05`, with `vars.ace`).
   The workflows `table1` to `table6` regenerate the paper's tables.
+  The workflow `starter` rebuilds the starter weights, and needs en_core_web_sm, _md and _lg.
   First run `python -m spacy project assets`, or put the files listed below in `assets/`
   yourself, and install the base pipeline.
 
@@ -24,10 +25,12 @@ vars:
   ace_split_url: "https://raw.githubusercontent.com/mgormley/ace-data-prep/7023800051a97f50d18f582c0faea354c9d47dfc/config/pm13_folds"
   ace_dev_md5: &ace_dev_md5 "2036608ee1432e92d266575c5803ba28"
   ace_test_md5: &ace_test_md5 "9074d506b4f3d4a1e8c2c4fbea905a61"
+  knowledgenet_url: "https://raw.githubusercontent.com/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0"
+  redocred_url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data"
 
 directories: ["assets", "corpus", "metrics", "training"]
 
-# `project assets` keeps a file whose checksum is wrong, so `convert` checks each one again.
+# `project assets` keeps a file whose checksum is wrong, so `convert` checks its inputs again.
 assets:
   - dest: "assets/SemEval2010_task8_all_data.zip"
     url: "${vars.semeval_url}/SemEval2010_task8_all_data.zip"
@@ -53,8 +56,21 @@ assets:
     url: "${vars.ace_split_url}/bc1.files"
     checksum: *ace_test_md5
     description: "ACE 2005, the ids of the test half of bc"
+  - dest: "assets/knowledgenet.zip"
+    url: "${vars.knowledgenet_url}/human_readable-v10-notest.zip"
+    checksum: "c1fcc3731a9ec3b4a04d6e885f1f150b"
+    description: "KnowledgeNet (Mesquita et al. 2019), CC BY-SA 4.0"
+  - dest: "assets/redocred_dev.json"
+    url: "${vars.redocred_url}/dev_revised.json"
+    checksum: "99f5fda2cd7c32fcd974a623fe3b9bcb"
+    description: "Re-DocRED (Tan et al. 2022), the dev split"
+  - dest: "assets/redocred_test.json"
+    url: "${vars.redocred_url}/test_revised.json"
+    checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
+    description: "Re-DocRED, the test split"
 
 workflows:
+  starter: ["starter-corpus", "starter-train", "starter-export", "starter-score"]
   all: ["convert", "train", "evaluate"]
   conll04: ["convert-conll04", "train-conll04", "evaluate-conll04"]
   ace05: ["convert-ace05", "train-ace05", "evaluate-ace05"]
@@ -265,3 +281,39 @@ commands:
         --test corpus/conll04/test.spacy
         --base '${vars.base}' --set training.max_epochs=${vars.epochs}
         --n-process ${vars.processes} --gpu-id ${vars.gpu}
+
+  - name: "starter-corpus"
+    help: "Parse the starter's sources with the three English pipelines"
+    script:
+      - >-
+        python -m starter corpus assets/knowledgenet.zip
+        assets/redocred_dev.json assets/redocred_test.json corpus/starter
+    deps: ["assets/knowledgenet.zip", "assets/redocred_dev.json", "assets/redocred_test.json", "starter"]
+    outputs: ["corpus/starter"]
+
+  - name: "starter-train"
+    help: "Train the default model on it, with a word table of its own"
+    script:
+      - python -m spacy relvote init-config training/starter.cfg --base en_core_web_lg --force
+      - >-
+        python -m spacy train training/starter.cfg --output training/starter
+        --paths.train corpus/starter/train.spacy --paths.dev corpus/starter/dev.spacy
+        --components.relation_voter.features.own_words 30000
+        --components.relation_voter.features.min_count 46
+        --components.relation_voter.candidates.window 0
+        --initialize.after_init.epochs 12 --initialize.after_init.evaluations 1
+        --training.batcher.size 150 --training.dropout 0.3 --gpu-id ${vars.gpu}
+    deps: ["corpus/starter"]
+    outputs: ["training/starter/model-best"]
+
+  - name: "starter-export"
+    help: "Put the weights into the package"
+    script:
+      - python -m starter export training/starter/model-best
+
+  - name: "starter-score"
+    help: "Score them from raw text on KnowledgeNet's fold 4 and CoNLL04's test set"
+    script:
+      - >-
+        python -m starter score assets/knowledgenet.zip metrics/starter.json
+        --conll04 assets/conll04_test.json

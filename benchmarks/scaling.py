@@ -12,13 +12,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import spacy
 import torch
+from spacy.util import minibatch
 
 from spacy_relvote.formats.reading import Reader
 from spacy_relvote.formats.record import Record
@@ -45,7 +46,7 @@ class Checks:
         self.records = list(Reader().read([corpus]))
 
     def length(self) -> dict[str, object]:
-        """One Doc of 50,000 characters and one of ten times the same, whole and in the pipe alone."""
+        """A Doc of 50,000 characters and one of ten times that, whole and in the pipe alone."""
         torch.set_num_threads(1)
         nlp = spacy.load(self.model)
         text = " ".join(each.text for each in self._stream(2000))[: round(50_000 * self.scale)]
@@ -64,6 +65,25 @@ class Checks:
         return {
             name: {"seconds": each, "ratio": each[1] / each[0]} for name, each in seconds.items()
         }
+
+    def share(self) -> dict[str, object]:
+        """The pipe's time as a share of the rest of the pipeline's. An article is 16 sentences."""
+        torch.set_num_threads(1)
+        nlp = spacy.load(self.model)
+        voter = nlp.remove_pipe(get_voter(nlp).name)[1]
+        sentences = [each.text for each in self.records[: round(480 * self.scale)]]
+        articles = [" ".join(group) for group in minibatch(sentences, 16)]
+        voter(nlp(articles[0]))
+        shares: dict[str, object] = {}
+        for (name, texts), size in product(
+            {"sentences": sentences, "articles": articles}.items(), (256, 1)
+        ):
+            start = time.perf_counter()
+            docs = list(nlp.pipe(texts, batch_size=size))
+            middle = time.perf_counter()
+            list(voter.pipe(docs, batch_size=size))
+            shares[f"{name}, {size} at a time"] = (time.perf_counter() - middle) / (middle - start)
+        return shares
 
     def memory(self) -> dict[str, object]:
         """Short documents, each with a word that no other has."""
@@ -132,7 +152,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("checks", nargs="+", choices=["length", "memory", "throughput", "convert"])
+    parser.add_argument(
+        "checks", nargs="+", choices=["length", "share", "memory", "throughput", "convert"]
+    )
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every size")
     arguments = parser.parse_args()
     print(json.dumps(describe_machine()))

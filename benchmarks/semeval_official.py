@@ -14,8 +14,8 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_relvote.pipeline.components import get_voter
-from spacy_relvote.pipeline.corpus import read_examples
 from spacy_relvote.provenance import get_stamp
+from spacy_relvote.training.corpus import read_examples
 
 SCORER = "SemEval2010_task8_scorer-v1.2/semeval2010_task8_scorer-v1.2.pl"
 LABELLED = "SemEval2010_task8_testing_keys/TEST_FILE_FULL.TXT"

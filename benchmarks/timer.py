@@ -88,7 +88,7 @@ class Timer:
 
     def score(self, corpus: Path, average: str) -> float:
         """The F1 of one of our pipelines on the whole corpus, in percent."""
-        from spacy_relvote.pipeline.evaluation import evaluate, predict_corpus
+        from spacy_relvote.training.evaluation import evaluate, predict_corpus
 
         return 100 * evaluate(predict_corpus(self.system.nlp, corpus))[f"rel_{average}_f"]
 

@@ -1,8 +1,8 @@
-"""Print the relations that a trained pipeline finds: show_relations.py MODEL [TEXT ...]"""
+"""Print the relations that a pipeline finds: show_relations.py MODEL [TEXT ...]"""
 
 import sys
 
-import spacy
+from spacy_relvote.pipeline.components import load_with_voter
 
 SENTENCES = [
     "Jane Porter, an engineer at Siemens, was born in Vienna.",
@@ -12,7 +12,7 @@ SENTENCES = [
 ]
 
 if __name__ == "__main__":
-    for doc in spacy.load(sys.argv[1]).pipe(sys.argv[2:] or SENTENCES):
+    for doc in load_with_voter(sys.argv[1]).pipe(sys.argv[2:] or SENTENCES):
         print(f"\n{doc}")
         for relation in doc._.relations:
             print(

@@ -126,11 +126,11 @@ def extent_and_type(span: Span) -> tuple[int, int, int]:
 
 
 def _is_blank(span: Span) -> bool:
-    return not len(span) or (span[0].is_space and span.text.isspace())
+    return not len(span) or (span.doc[span.start].is_space and span.text.isspace())
 
 
 def _annotated_head(span: Span) -> int:
-    head = get_head(span)
+    head = get_head(span) if span.doc.user_data else None
     return -1 if head is None else head.i
 
 

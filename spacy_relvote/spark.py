@@ -20,7 +20,7 @@ from .errors import RelvoteError, check_choice
 from .extraction.annotator import Annotator, make_batches
 from .extraction.inputs import Input
 from .formats.writers.tables import Row, arrow_schema, make_rows, to_arrow
-from .provenance import load_pipeline
+from .pipeline.components import load_with_voter
 
 _SHIPPED: WeakKeyDictionary[SparkContext, set[str]] = WeakKeyDictionary()
 
@@ -82,7 +82,7 @@ def _staging_folder() -> tempfile.TemporaryDirectory[str]:
 def _load(name: str, is_shipped: bool) -> Annotator[list[Row]]:
     """Once for each Python worker, of which Spark runs one a core."""
     torch.set_num_threads(1)
-    return Annotator(load_pipeline(Path(SparkFiles.get(name)) if is_shipped else name), _to_rows)
+    return Annotator(load_with_voter(Path(SparkFiles.get(name)) if is_shipped else name), _to_rows)
 
 
 def _to_rows(docs: Sequence[Doc], spans_key: str | None) -> list[Row]:

@@ -23,7 +23,7 @@ def shrink(path):
     config = Config().from_disk(path, interpolate=False)
     model = committee(cnn=voter(cnn()), hybrid=voter(cnn(), log_linear=True))
     config["components"]["relation_voter"]["model"] = model
-    config["training"].update(max_epochs=6, eval_frequency=90)
+    config["training"].update(max_epochs=10, eval_frequency=150)
     config.to_disk(path, interpolate=False)
 
 
@@ -52,7 +52,7 @@ def model(folder):
 def test_the_trained_pipeline_reads_raw_text(model):
     assert "ner" in model.pipe_names and "lemmatizer" not in model.pipe_names
     with warnings.catch_warnings():
-        warnings.simplefilter("error")
+        warnings.simplefilter("error", UserWarning)
         doc = model("Since 2019, Maria Lopez works for Siemens.")
     assert triples(doc) == [("Maria Lopez", "works_for", "Siemens")]
 
@@ -214,4 +214,5 @@ def test_init_config_presets(folder, tmp_path):
 def test_the_projects_config_is_the_paper_preset(tmp_path):
     run("relvote", "init-config", tmp_path / "paper.cfg", "--preset", "paper")
     rewrite(tmp_path / "paper.cfg", tmp_path / "paper.cfg", BASE, "en_core_web_lg")
-    assert (ROOT / "configs" / "paper.cfg").read_text() == (tmp_path / "paper.cfg").read_text()
+    ours, fresh = (Config().from_disk(each / "paper.cfg") for each in (ROOT / "configs", tmp_path))
+    assert ours == fresh

@@ -6,7 +6,7 @@ import spacy
 
 from spacy_relvote import RelvoteError
 from spacy_relvote.calibration import Calibration, calibration_error
-from spacy_relvote.pipeline.confidence import fit_calibration, report_confidence
+from spacy_relvote.training.confidence import fit_calibration, report_confidence
 
 from .samples import blank_with_vectors, examples_of, fit, initialized, random_doc, small_committee
 
@@ -90,7 +90,7 @@ def test_the_rivals_are_the_likeliest_relations_that_share_a_sentence_a_head_or_
 def test_calibrated_scores_do_not_depend_on_other_docs(unsure):
     nlp, examples = unsure
     pipe = reload(nlp, threshold=0.0)
-    pipe.set_calibration(Calibration(1.2, 1.0, -2.0, -1.0, 0.5))
+    pipe.set_calibration(Calibration(1.2, 1.0, -2.0, -1.0, 0.5), 0.4)
     together = found(pipe, examples[:30])
     alone = [score for example in examples[:30] for score in found(pipe, [example]).values()]
     assert alone == pytest.approx([*together.values()], abs=1e-5)
@@ -144,6 +144,6 @@ def test_a_calibration_lowers_the_error_and_is_stored(unsure):
         return report_confidence([predictions], examples, {})["calibration_error"], predictions
 
     before, predictions = error()
-    pipe.set_calibration(fit_calibration([predictions], examples, {}))
+    pipe.set_calibration(fit_calibration([predictions], examples, {}), 0.4)
     assert error()[0] < before / 2
     assert found(reload(nlp).from_bytes(pipe.to_bytes()), examples) == found(pipe, examples)

@@ -128,7 +128,7 @@ def test_the_encoder_runs_once_a_doc_and_gets_the_true_gradient(nlp):
     start = loss()
     assert len(probe["seen"]) == len(set(probe["seen"])) > 3
     squared_norm = sum(float((each**2).sum()) for each in probe["gradients"].values())
-    size = 0.02 / squared_norm**0.5
+    size = 0.005 / squared_norm**0.5
     for text, gradient in probe["gradients"].items():
         probe["tables"][text] += size * gradient
     assert loss() - start == pytest.approx(size * squared_norm, rel=0.05)

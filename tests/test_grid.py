@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from spacy_relvote.cli import app
 from spacy_relvote.experiments.runs import Run
-from spacy_relvote.pipeline.evaluation import evaluate, predict_corpus
 from spacy_relvote.presets import make_config, override
+from spacy_relvote.training.evaluation import evaluate, predict_corpus
 
 from .samples import cnn, committee, gru, random_doc, voter
 

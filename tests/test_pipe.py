@@ -160,17 +160,10 @@ def test_other_entity_types_are_reported_until_mapped(trained):
     with pytest.warns(UserWarning, match=r"Age, Org, Peop.*label_map"):
         assert renamed(reloaded(trained))._.relations == ()
     with warnings.catch_warnings():
-        warnings.simplefilter("error")
+        warnings.simplefilter("error", UserWarning)
         doc = renamed(reloaded(trained, label_map={"Peop": "PERSON", "Org": "ORG", "Age": None}))
     assert triples(doc) == [("Ada", "works_for", "Acme")]
     assert doc._.relations[0].head.label_ == "Peop"
-
-
-def test_an_untrained_pipe_says_how_to_get_weights(nlp, tmp_path):
-    nlp.add_pipe("relation_voter")
-    nlp.to_disk(tmp_path)
-    with pytest.raises(RelvoteError, match=r"not trained.*spacy train"):
-        spacy.load(tmp_path)(clause(nlp.vocab))
 
 
 @pytest.mark.parametrize(

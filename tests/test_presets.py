@@ -11,6 +11,7 @@ from spacy.tokens import DocBin
 from spacy_relvote import RelvoteError
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.presets import make_config, override
+from spacy_relvote.presets.defaults import IS_DEFAULT
 
 from .devices import needs_cuda, on_device
 from .samples import blank_with_vectors, clauses, examples_of, initialized, triples
@@ -61,7 +62,12 @@ def test_add_pipe_builds_the_efficiency_preset():
         pipe = nlp.add_pipe("relation_voter", config=settings)
         spacy.util.fix_random_seed(0)
         pipe.initialize(lambda: examples_of(clauses(nlp.vocab)))
-        return get_weights(pipe.model), pipe.model.attrs, pipe.batch_tokens, pipe.threshold
+        return (
+            get_weights(pipe.model),
+            pipe.model.attrs | {IS_DEFAULT: True},
+            pipe.batch_tokens,
+            pipe.threshold,
+        )
 
     preset = make_config("efficiency", base="blank:en", lang="en")["components"]["relation_voter"]
     del preset["factory"]

@@ -11,7 +11,7 @@ from thinc.api import Config
 
 from spacy_relvote import Relation, RelvoteError, get_head, get_unjudged, set_head, set_unjudged
 from spacy_relvote.arguments import get_arguments
-from spacy_relvote.pipeline.passages import cut_passages
+from spacy_relvote.training.passages import cut_passages
 
 from . import exports
 from .commands import BASE, DEMO, fail, run, train_command
@@ -81,6 +81,14 @@ def test_tangled_relations_are_learned_with_their_entities_on_a_blank_base(tmp_p
     given = nlp.make_doc("Ada paga al Nuevo Acme.")
     given.ents = [Span(given, 0, 1, "P")]
     assert len(nlp(given).ents) == 1 and given._.relations == ()
+
+
+def test_an_untrained_spancat_gives_the_pipe_no_pairs(tmp_path):
+    settings = "--training.max_steps", 1
+    nlp = five_steps(
+        tmp_path, tangled(9), base="blank:es", options=["--with-ner"], settings=settings
+    )
+    assert not nlp("Ada paga al Nuevo Acme.").ents
 
 
 def demo():

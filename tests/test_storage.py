@@ -9,7 +9,7 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_relvote import RelvoteError
-from spacy_relvote.pipeline.corpus import read_examples
+from spacy_relvote.training.corpus import read_examples
 
 from .samples import blank_with_vectors, clause, clauses, triples
 

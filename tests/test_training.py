@@ -12,8 +12,8 @@ from spacy_relvote.layers.batch import Batch
 from spacy_relvote.layers.optimizers import build_adadelta
 from spacy_relvote.layers.views import View
 from spacy_relvote.layers.weights import get_weights
-from spacy_relvote.pipeline.batcher import build_batcher
-from spacy_relvote.pipeline.corpus import N_PAIRS
+from spacy_relvote.training.batcher import build_batcher
+from spacy_relvote.training.corpus import N_PAIRS
 
 from .samples import clause, clauses, cnn, committee, gru, initialized, random_doc, triples, voter
 

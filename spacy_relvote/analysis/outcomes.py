@@ -10,9 +10,9 @@ from spacy.training import Example
 
 from ..arguments import get_arguments
 from ..labels import Link
-from ..pipeline.evaluation import CorpusPredictions
 from ..pipeline.gold import Annotation, PairKey, argument_keys, link_of, span_key, symmetric_labels
 from ..relations import Relation, get_relations
+from ..training.evaluation import CorpusPredictions
 
 
 class Kind(str, Enum):

@@ -13,10 +13,10 @@ from spacy.tokens import Span
 
 from ..arguments import extent_and_type, get_arguments
 from ..drawing import Arc, caption, draw_passage
-from ..pipeline.evaluation import CorpusPredictions
 from ..provenance import get_stamp
 from ..relations import NO_RELATION, Relation
 from ..sentences import Sentences
+from ..training.evaluation import CorpusPredictions
 from .outcomes import Kind, Outcome
 
 # The page stays quick to open however large the corpus is.

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..bootstrap import check_settings
-from ..pipeline.comparison import compare
 from ..pipeline.components import get_voter
-from ..pipeline.evaluation import predict_corpus
 from ..provenance import load_pipeline
+from ..training.comparison import compare
+from ..training.evaluation import predict_corpus
 from .reports import check_outputs, percent, print_table, use_device, write_json
 
 

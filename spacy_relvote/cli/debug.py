@@ -10,7 +10,7 @@ from wasabi import msg
 from ..analysis.diagnosis import Corpus, diagnose
 from ..corpus_files import corpus_files, parse_docs
 from ..formats.parsing import parse_entries
-from ..pipeline.corpus import read_annotated
+from ..training.corpus import read_annotated
 from .convert import Inputs, load_parser, read_entries
 from .reports import check_outputs, print_table, write_json
 

@@ -8,8 +8,8 @@ from ..analysis.outcomes import count_misses, find_outcomes
 from ..analysis.report import make_report
 from ..outputs import write_files
 from ..pipeline.components import get_voter
-from ..pipeline.evaluation import evaluate, predict_corpus
 from ..provenance import load_pipeline
+from ..training.evaluation import evaluate, predict_corpus
 from .reports import check_outputs, percent, print_table, use_device, write_json
 
 _OVERALL = ("rel_micro_p", "rel_micro_r", "rel_micro_f", "rel_macro_f")

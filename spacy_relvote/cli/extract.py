@@ -19,8 +19,7 @@ from ..extraction.inputs import Input, Item
 from ..extraction.journal import SUFFIX, Journal, open_journal
 from ..formats.writers import WRITERS, choose_format
 from ..outputs import refuse_folder, replacing
-from ..pipeline.components import get_voter
-from ..provenance import load_pipeline
+from ..pipeline.components import get_voter, load_with_voter
 from ..workers import map_in_order
 from .reports import check_outputs, tell, use_device
 
@@ -48,7 +47,7 @@ def extract(
     if others := [path for path in others if path.suffix != SUFFIX]:
         _report(f"Not reading {len(others)} files of other kinds, such as {others[0]}.")
     use_device(gpu_id)
-    nlp = load_pipeline(model)
+    nlp = load_with_voter(model)
     if threshold is not None:
         get_voter(nlp).set_threshold(threshold)
     items = replace(source, spans_key=get_voter(nlp).finder.spans_key).read(files)

@@ -13,12 +13,12 @@ from ..arguments import find_spans_key, get_arguments, has_arguments, spans_nest
 from ..corpus_files import read_docs
 from ..errors import RelvoteError
 from ..outputs import write_files
-from ..pipeline.base import check_parsed_by
 from ..pipeline.components import entity_components
-from ..pipeline.corpus import read_gold
 from ..presets import make_config, override
-from ..presets.recognisers import own_recogniser, predicted_entities
 from ..provenance import DEFAULT_BASE, get_stamp, load_pipeline, pipeline_name
+from ..training.base import check_parsed_by
+from ..training.corpus import read_gold
+from ..training.recognisers import own_recogniser, predicted_entities
 
 # A spancat judges every run of tokens up to a length, which is set to cover this share of spans.
 _SPANS_COVERED = 0.99

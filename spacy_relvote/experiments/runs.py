@@ -21,8 +21,8 @@ from ..corpus_files import corpus_files
 from ..errors import FORMAT_VERSION, check_version
 from ..outputs import write_files
 from ..pipeline.components import get_voter, predict_parsed
-from ..pipeline.corpus import read_examples
 from ..ragged import Array
+from ..training.corpus import read_examples
 
 _LOOP_SETTINGS = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
 

@@ -15,10 +15,10 @@ from ..candidates import Candidates
 from ..errors import RelvoteError
 from ..labels import Classes
 from ..pipeline.components import get_voter
-from ..pipeline.confidence import fit_calibration
-from ..pipeline.corpus import read_examples
 from ..pipeline.pipe import RelationVoter
 from ..pipeline.predictions import Predictions
+from ..training.confidence import fit_calibration
+from ..training.corpus import read_examples
 from .runs import Run
 
 
@@ -46,7 +46,7 @@ class Judge:
             probabilities = np.concatenate([run.probabilities(corpus) for run in runs])
             voters = [str(number) for number in range(len(probabilities))]
             raw = Predictions(
-                candidates, classes, voters, probabilities, Calibration(), pipe.threshold
+                candidates, classes, voters, probabilities, Calibration(), pipe.least_scores()
             )
             if not scores:
                 calibration = fit_calibration([raw], examples, label_map)

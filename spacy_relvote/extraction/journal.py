@@ -4,6 +4,8 @@ It is a run of frames, each a length, a checksum and a msgpack map. The first ho
 A frame that a kill or a full disk cut short fails its check, and is the end.
 """
 
+import errno
+import os
 import struct
 import sys
 import zlib
@@ -69,7 +71,7 @@ def open_journal(output: Path) -> Iterator[Journal]:
     """The journal is removed after a run that succeeds, or that fails with nothing to resume."""
     path = output.with_name(output.name + SUFFIX)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as file:
+    with _explaining_no_room(output), path.open("a+b") as file:
         _lock(file, output)
         journal, is_needed = Journal(file, path), False
         try:
@@ -83,6 +85,19 @@ def open_journal(output: Path) -> Iterator[Journal]:
                 if sys.platform == "win32":
                     file.close()
                 path.unlink()
+
+
+@contextmanager
+def _explaining_no_room(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise RelvoteError(
+            f"Cannot write {output}: {os.strerror(error.errno)}. Make room, and run the command "
+            "again with --resume."
+        ) from error
 
 
 def _lock(file: IO[bytes], output: Path) -> None:

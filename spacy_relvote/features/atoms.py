@@ -5,7 +5,7 @@ M1 is the argument whose head comes first. An atom is either one uint64 value a 
 for "does not apply", or a `Ragged` bag of values a pair.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -32,6 +32,9 @@ ATOMS = (
     *("DEPPATH", "PTP", "TOP"),
 )
 
+_OF_CHUNKS = {name for name in ATOMS if name.startswith("C")}
+_PHRASES = (("SamePP", PP), ("SameVP", VP))
+
 # Stands for a word beyond the edge of the sentence.
 _BOUNDARY = np.uint64(1)
 
@@ -40,9 +43,17 @@ class Atoms:
     """Does the work on tokens and arguments once, then gives the atoms of any block of pairs."""
 
     def __init__(
-        self, candidates: Candidates, chunks: Chunks, token_features: Mapping[str, Array]
+        self,
+        candidates: Candidates,
+        chunks: Chunks,
+        token_features: Mapping[str, Array],
+        needed: Set[str],
     ) -> None:
-        """`token_features` has (tokens, values) keys for each name."""
+        """`token_features` has (tokens, values) keys for each name.
+
+        The dearer atoms are left out unless they are `needed`.
+        """
+        self.needed = needed
         self.token_features = token_features
         self.tokens = tokens = candidates.tokens
         self.arguments = arguments = candidates.arguments
@@ -52,19 +63,20 @@ class Atoms:
         self.sorted_starts = np.sort(arguments.starts)
 
         heads = arguments.heads
-        mentions = Ragged.ranges(arguments.starts, heads + 1)
-        mention_words = tokens.words[mentions.values]
         parents = tokens.parents[heads]
         self.per_argument: dict[str, Atom] = {
             "HM{}": tokens.words[heads],
-            "WM{}": mentions.with_values(mention_words),
-            "WM{}ALL": mentions.sequence_keys(mention_words),
             "ET{}": np.array([get_string_id(name) + 1 for name in arguments.types], np.uint64),
             "ML{}": _number((tokens.pos[heads] == PROPN) + 2 * (tokens.pos[heads] == PRON)),
             "DW{}": np.where(parents == heads, _BOUNDARY, tokens.words[parents]),
-            "DC{}": self._children(heads),
             "OV{}": _nesting(arguments.starts, arguments.ends),
         }
+        if needed & {"WM1", "WM2", "WM1ALL", "WM2ALL"}:
+            mentions = Ragged.ranges(arguments.starts, heads + 1)
+            self.per_argument["WM{}"] = words = mentions.with_values(tokens.words[mentions.values])
+            self.per_argument["WM{}ALL"] = words.sequence_keys(words.values)
+        if needed & {"DC1", "DC2"}:
+            self.per_argument["DC{}"] = self._children(heads)
         for name, keys in token_features.items():
             self.per_argument[name + ".HEAD{}"] = keys[heads, 0]
             sizes = np.full(len(heads), keys.shape[1])
@@ -72,8 +84,7 @@ class Atoms:
         # The token that heads the smallest phrase of each kind around an argument, or -1.
         self.phrases = {
             "SameNP": np.where(self.kinds[heads] == NP, chunks.heads[chunks.numbers[heads]], -1),
-            "SamePP": self._governors(PP)[heads],
-            "SameVP": self._governors(VP)[heads],
+            **{name: self._governors(kind)[heads] for name, kind in _PHRASES if name in needed},
         }
 
     def __call__(self, pairs: Array, paths: Paths) -> dict[str, Atom]:
@@ -81,7 +92,7 @@ class Atoms:
         return {
             **dict(self._of_arguments(pairs)),
             **dict(self._of_words(first, second)),
-            **dict(self._of_chunks(first, second)),
+            **dict(self._of_chunks(first, second) if self.needed & _OF_CHUNKS else ()),
             **dict(self._of_paths(paths)),
         }
 
@@ -151,14 +162,18 @@ class Atoms:
         is_inner = (path.columns > 0) & (path.columns < path.lengths[path.rows] - 1)
         inner = path.keep(is_inner)
         for name, items in (("POSPATH", tags), ("WORDPATH", words), ("RELPATH", arcs)):
-            yield name, path.sequence_keys(items, marks)
-            yield f"IN{name}", inner.sequence_keys(items[is_inner], marks[is_inner])
+            if name in self.needed:
+                yield name, path.sequence_keys(items, marks)
+            if f"IN{name}" in self.needed:
+                yield f"IN{name}", inner.sequence_keys(items[is_inner], marks[is_inner])
         for name, keys in self.token_features.items():
             yield f"{name}.PATH", inner.with_values(keys[inner.values, 0])
-        yield "DEPPATH", path.sequence_keys(arcs, words * is_inner)
-        kinds = self.kinds[path.values] + 1
-        changes = (path.columns == 0) | (np.diff(kinds, prepend=0) != 0)
-        yield "PTP", path.keep(changes).sequence_keys(kinds[changes])
+        if "DEPPATH" in self.needed:
+            yield "DEPPATH", path.sequence_keys(arcs, words * is_inner)
+        if "PTP" in self.needed:
+            kinds = self.kinds[path.values] + 1
+            changes = (path.columns == 0) | (np.diff(kinds, prepend=0) != 0)
+            yield "PTP", path.keep(changes).sequence_keys(kinds[changes])
         tops = np.zeros(len(path.lengths), np.uint64)
         tops[path.rows[paths.slopes == 0]] = words[paths.slopes == 0]
         yield "TOP", tops

@@ -19,6 +19,7 @@ from .schema import Schema, have_vectors
 from .table import Features
 from .templates import PAPER_TEMPLATES, Templates
 from .token_features import TokenFeature
+from .word_table import make_word_table
 
 # Pairs are extracted this many at a time, which bounds memory however long a Doc is.
 _BLOCK_SIZE = 4096
@@ -31,6 +32,8 @@ class Extractor:
     min_count: int
     max_offset: int
     margin: int
+    own_words: int
+    own_width: int
 
     def learn(self, candidates: Candidates, annotations: Sequence[str]) -> Schema:
         """Collect the inventories of the training data."""
@@ -38,26 +41,33 @@ class Extractor:
         token_data = {name: each.prepare() for name, each in self.token_features.items()}
         token_keys = self._read_token_features(candidates, token_data)
         fired = [keys for *_, keys in self._blocks(candidates, Chunks(tokens), token_keys)]
-        vectors = fingerprint(first_doc.vocab)
+        vocab, table = first_doc.vocab, {}
+        if self.own_words:
+            used = self._frequent(tokens.words)
+            table = make_word_table(vocab, used, n_words=self.own_words, width=self.own_width)
+        vectors = None if table else fingerprint(vocab)
         words = np.unique(tokens.vector_keys if vectors else tokens.words)
         return Schema(
             base=get_stamp(first_doc).get("base"),
             vectors=vectors,
-            vector_width=first_doc.vocab.vectors_length if vectors else 0,
+            vector_width=self.own_width if table else vocab.vectors_length if vectors else 0,
             annotations=list(annotations),
             types=sorted(set(candidates.arguments.types)),
             max_offset=self.max_offset,
             words=words,
-            has_vector=have_vectors(first_doc.vocab, words),
+            has_vector=find(words, table["keys"]) >= 0 if table else have_vectors(vocab, words),
             arcs=np.unique(tokens.arcs),
             indicators=self._frequent(np.concatenate(fired)),
             token_values={name: self._frequent(keys[:, 0]) for name, keys in token_keys.items()},
             token_data=token_data,
+            word_table=table,
             n_ranks=int(candidates.arguments.ranks().max()) + 1,
         )
 
     def __call__(self, candidates: Candidates, schema: Schema) -> Iterator[Features]:
         """The features of `candidates.pairs`, in order, a block at a time."""
+        if not len(candidates.pairs):
+            return
         tokens, arguments = candidates.tokens, candidates.arguments
         chunks = Chunks(tokens)
         labels = find(tokens.arcs, schema.arcs)
@@ -83,7 +93,7 @@ class Extractor:
             steps = np.stack([path.values - starts[path.rows], paths.slopes], axis=1)
             yield Features(
                 tokens=tokens.index,
-                words=tokens.vector_keys if schema.vectors else tokens.words,
+                words=schema.word_keys(tokens),
                 chunks=chunks.tags,
                 arcs=arcs,
                 columns=columns,
@@ -99,7 +109,8 @@ class Extractor:
         """The table row, template and meaning of each log-linear feature of a single pair."""
         token_keys = self._read_token_features(candidates, schema.token_data)
         paths = find_paths(candidates.tokens, *candidates.arguments.heads[candidates.pairs.T])
-        atoms = Atoms(candidates, Chunks(candidates.tokens), token_keys)(candidates.pairs, paths)
+        make_atoms = Atoms(candidates, Chunks(candidates.tokens), token_keys, self.templates.atoms)
+        atoms = make_atoms(candidates.pairs, paths)
         glossary = Glossary(candidates, atoms, paths.tokens.values)
         return [
             (place + 1, "+".join(parts), ", ".join(glossary(part, position) for part in parts))
@@ -130,7 +141,7 @@ class Extractor:
         self, candidates: Candidates, chunks: Chunks, token_keys: Mapping[str, Array]
     ) -> Iterator[tuple[Array, Paths, Array, Array]]:
         """Each block's pairs and paths, and the pair number and key of its firing features."""
-        atoms = Atoms(candidates, chunks, token_keys)
+        atoms = Atoms(candidates, chunks, token_keys, self.templates.atoms)
         for start in range(0, len(candidates.pairs), _BLOCK_SIZE):
             pairs = candidates.pairs[start : start + _BLOCK_SIZE]
             paths = find_paths(candidates.tokens, *candidates.arguments.heads[pairs.T])
@@ -143,16 +154,23 @@ def build_extractor(
     max_offset: int = 50,
     margin: int = 50,
     token_features: dict[str, Any] | None = None,
+    own_words: int = 0,
+    own_width: int = 96,
 ) -> Extractor:
     """The features that all voters share.
 
     A log-linear feature, or a value of one of the named `token_features`, must occur `min_count`
     times in training. Distances to the heads are clipped at `max_offset`. Networks read the
     sentence up to `margin` tokens outside the heads.
+
+    With `own_words`, the pipe keeps the base's vectors for so many common words and for those of
+    the training data, cut to `own_width`. It then works with any vectors, or none.
     """
     check_range("min_count", min_count, 1)
     check_range("max_offset", max_offset, 1)
     check_range("margin", margin, 0)
+    check_range("own_words", own_words, 0)
+    check_range("own_width", own_width, 1)
     features = dict(sorted((token_features or {}).items()))
     for name, feature in features.items():
         if not isinstance(feature, TokenFeature) or not name.isidentifier():
@@ -160,7 +178,8 @@ def build_extractor(
                 f"The token feature '{name}' needs a name of letters, digits and '_', and an "
                 "@misc line for a function that returns a spacy_relvote.TokenFeature."
             )
-    return Extractor(Templates(templates, [*features]), features, min_count, max_offset, margin)
+    all_templates = Templates(templates, [*features])
+    return Extractor(all_templates, features, min_count, max_offset, margin, own_words, own_width)
 
 
 def _arc_labels(tokens: Tokens, labels: Array, n_labels: int) -> Array:

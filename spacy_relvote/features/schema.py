@@ -12,7 +12,7 @@ from thinc.types import Floats2d
 from ..errors import RelvoteError
 from ..provenance import describe, fingerprint
 from ..ragged import Array
-from ..tokens import ANNOTATIONS
+from ..tokens import ANNOTATIONS, Tokens
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ class Schema:
     token_data: Mapping[str, Mapping[str, Array]] = field(default_factory=dict)
     # Networks see an argument as its head and type. So many that share both are told apart.
     n_ranks: int = 1
+    # In place of the pipeline's vectors.
+    word_table: Mapping[str, Array] = field(default_factory=dict)
+
+    def word_keys(self, tokens: Tokens) -> Array:
+        return tokens.vector_keys if self.vectors else tokens.words
 
     def check(self, docs: Sequence[Doc]) -> None:
         """Require of the Docs the annotation and vectors that training had."""

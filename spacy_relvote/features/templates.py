@@ -38,8 +38,12 @@ class Templates:
                     f"{name!r} is not a log-linear template. Join any of {', '.join(ATOMS)} "
                     f"with '+'; {', '.join(BAGS)} can only come last."
                 )
-        names = [*names, *(each.format(n) for n in token_features for each in _TOKEN_TEMPLATES)]
-        self._templates = [(np.uint64(get_string_id(name)), name.split("+")) for name in names]
+        self.names = [
+            *names,
+            *(each.format(n) for n in token_features for each in _TOKEN_TEMPLATES),
+        ]
+        self._templates = [(np.uint64(get_string_id(name)), name.split("+")) for name in self.names]
+        self.atoms = {part for _, parts in self._templates for part in parts}
 
     def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
         """The pair number and the key of every firing feature."""

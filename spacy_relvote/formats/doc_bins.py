@@ -6,7 +6,7 @@ each Doc. Those are spooled to disk, and then written out under headers that giv
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from itertools import chain
@@ -36,6 +36,11 @@ def join_doc_bins(parts: Iterable[bytes]) -> Iterator[bytes]:
     yield compressor.flush()
 
 
+def _pack_items(items: Sequence[object]) -> bytes:
+    """A packed list less its header. Packing each item alone costs half a millisecond."""
+    return srsly.msgpack_dumps(items)[1 if len(items) < 16 else 3 if len(items) < 2**16 else 5 :]
+
+
 def _join(parts: Iterable[bytes]) -> Iterator[bytes]:
     with ExitStack() as stack:
         spools: dict[str, IO[bytes]] = defaultdict(lambda: stack.enter_context(TemporaryFile()))
@@ -45,8 +50,7 @@ def _join(parts: Iterable[bytes]) -> Iterator[bytes]:
             for name in values.keys() - _SHARED:
                 value = values[name]
                 lengths[name] += len(value)
-                items = [value] if isinstance(value, bytes) else map(srsly.msgpack_dumps, value)
-                spools[name].writelines(items)
+                spools[name].write(value if isinstance(value, bytes) else _pack_items(value))
             if lengths["spaces"] > MAX_TOKENS:
                 raise RelvoteError(
                     f"A .spacy file holds up to {MAX_TOKENS:,} tokens. Make several."

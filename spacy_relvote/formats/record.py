@@ -86,7 +86,10 @@ class Record(UncheckedRecord):
             if extents is not None:
                 self._check_partition(name, extents)
         try:
-            srsly.msgpack_dumps([self.id, self.meta, self.text])
+            f"{self.id}{self.text}".encode()
+            # Packing is slow, so it is tried only where it could fail.
+            if self.meta or (isinstance(self.id, int) and self.id.bit_length() > 63):
+                srsly.msgpack_dumps([self.id, self.meta])
         except UnicodeEncodeError:
             raise ValueError("it holds half of a UTF-16 surrogate pair; remove that") from None
         except OverflowError:

@@ -1,6 +1,7 @@
 """What the layers take as input."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ from thinc.types import Floats2d
 
 from ..features.schema import Schema, look_up_vectors
 from ..features.table import Features
+from ..features.word_table import read_word_table
 from ..networks.classifier import Inputs
 from ..ragged import Array, find
 from .encoding import Encoding
@@ -36,6 +38,8 @@ class Batch:
     @cached_property
     def vectors(self) -> Floats2d:
         """(distinct words, width) pretrained vectors."""
+        if self.schema.word_table:
+            return cast(Floats2d, read_word_table(self.schema.word_table, self._words))
         return look_up_vectors(self._vocab, self._words)
 
     def network_inputs(self, view: View, in_context: bool, device: torch.device) -> Inputs:

@@ -27,7 +27,7 @@ class RowTable(Shim):
         return {"table": to_numpy(self.values)}
 
     def set_weights(self, weights: Mapping[str, Array]) -> None:
-        self.values = self.ops.xp.array(weights["table"])
+        self.values = self.ops.xp.array(weights["table"], dtype="float32")
 
     def read(self, rows: Array) -> Floats2d:
         return self.values.take(self.ops.xp.asarray(rows), axis=0)

@@ -47,7 +47,7 @@ def _init_words(model: Model, X: Schema, Y: Floats2d) -> None:
     width = X.vector_width or model.attrs["width"]
     model.set_dim("nO", width, force=True)
     model.shims.clear()
-    if model.attrs["tune"] or not X.vectors:
+    if model.attrs["tune"] or not X.vector_width:
         corrections = np.zeros((len(X.words), width), np.float32)
         corrections[~X.has_vector] = np.random.uniform(-0.25, 0.25, (np.sum(~X.has_vector), width))
         model.shims.append(RowTable(model.ops, corrections))
@@ -55,7 +55,7 @@ def _init_words(model: Model, X: Schema, Y: Floats2d) -> None:
 
 def _forward_words(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
     xp = model.ops.xp
-    if batch.schema.vectors:
+    if batch.schema.vector_width:
         words = model.ops.asarray2f(batch.vectors) * model.attrs["vector_scale"]
     if not model.shims:
         return _drop(model, words, is_train)[0], _ignore
@@ -65,7 +65,7 @@ def _forward_words(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d
     seen = np.flatnonzero(batch.word_rows >= 0)
     learned = table.read(batch.word_rows)
     learned[xp.asarray(np.flatnonzero(batch.word_rows < 0))] = 0
-    words, mask = _drop(model, words + learned if batch.schema.vectors else learned, is_train)
+    words, mask = _drop(model, words + learned if batch.schema.vector_width else learned, is_train)
 
     def backprop(d_words: Floats2d) -> None:
         table.add_gradient(batch.word_rows[seen], (d_words * mask)[xp.asarray(seen)])

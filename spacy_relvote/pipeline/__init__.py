@@ -1,1 +1,1 @@
-"""The `relation_voter` pipe, and what `spacy train` needs around it."""
+"""The `relation_voter` pipe."""

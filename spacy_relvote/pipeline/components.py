@@ -1,12 +1,14 @@
 """Finding the parts of a pipeline by what they do, and running some of them."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..batching import batch_by_size
 from ..errors import RelvoteError
+from ..provenance import load_pipeline
 from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
 from .names import NAME_TAGGER
 from .pipe import RelationVoter
@@ -22,6 +24,14 @@ def get_voter(nlp: Language) -> RelationVoter:
         if isinstance(component, RelationVoter):
             return component
     raise RelvoteError(f"The pipeline has no {FACTORY}, only {nlp.component_names}.")
+
+
+def load_with_voter(name: str | Path) -> Language:
+    """A pipeline that has no `relation_voter` gets one, with the starter weights."""
+    nlp = load_pipeline(name)
+    if not any(isinstance(component, RelationVoter) for _, component in nlp.components):
+        nlp.add_pipe(FACTORY)
+    return nlp
 
 
 def components_that_set(nlp: Language, attribute: str) -> list[str]:

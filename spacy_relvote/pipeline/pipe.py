@@ -1,5 +1,6 @@
 """The `relation_voter` component."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,8 +14,9 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import logger
 from spacy.vocab import Vocab
-from thinc.api import Optimizer, set_dropout_rate, to_numpy
+from thinc.api import Optimizer, set_dropout_rate
 
 from ..arguments import has_arguments
 from ..batching import batch_by_size
@@ -22,26 +24,24 @@ from ..calibration import Calibration
 from ..candidates import Candidates
 from ..errors import RelvoteError, check_range
 from ..features.extractor import Extractor
-from ..features.table import Features
 from ..labels import Classes
-from ..layers.batch import Batch
 from ..layers.committee import Committee, get_tok2vec
-from ..layers.encoding import Encoding
 from ..layers.weights import get_weights, set_weights
 from ..ragged import Array
 from ..relations import Relation, set_relations
-from . import storage
+from . import starter, storage
 from .explanation import Explanation, explain
 from .finder import CandidateFinder, describe_unknown_types
 from .gold import Annotation
-from .heap import HeapTrimmer
 from .initialization import learn
-from .lessons import Lesson, LessonCache, check_example, cross_entropy, make_lessons
-from .predictions import DEFAULT_THRESHOLD, Predictions, Threshold
+from .lessons import Lesson, LessonCache, check_example, make_lessons
+from .passes import Pass
+from .predictions import Predictions, Threshold
 from .storage import Learned
 
 # Bounds the memory for a batch's probabilities, however long its Docs are.
 _TOKENS_AT_ONCE = 50_000
+_LOADING = threading.Lock()
 
 
 class RelationVoter(TrainablePipe):
@@ -69,28 +69,30 @@ class RelationVoter(TrainablePipe):
         self.scorer = scorer
         self._learned: Learned | None = None
         self._lessons = LessonCache()
-        self._heap = HeapTrimmer()
         self._reported_types: set[str] = set()
+        # The starter's weights are read at first need, since most pipes are then trained or loaded.
+        self._awaits_starter = self._owes_notice = starter.suits(vocab, model, extractor)
         self.set_threshold(threshold)
 
     @property
     def learned(self) -> Learned:
-        if self._learned is None:
+        if (learned := self._find_learned()) is None:
             raise RelvoteError(
                 f"The pipe '{self.name}' is not trained. Train one with 'spacy train' (start "
                 "with 'spacy relvote init-config'), then load it with spacy.load(FOLDER) or "
-                "nlp.add_pipe('relation_voter', source=spacy.load(FOLDER))."
+                "nlp.add_pipe('relation_voter', source=spacy.load(FOLDER)). For the starter "
+                "weights, add it to an English pipeline with no 'model' and no 'features' setting."
             )
-        return self._learned
+        return learned
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self._learned.classes.labels if self._learned else ()
+        return self.learned.classes.labels if self._find_learned() else ()
 
     @property
     def label_data(self) -> list[list[list[Any]]] | None:
         """The classes, in the form that `initialize` takes as `labels`."""
-        return self._learned.classes.to_data() if self._learned else None
+        return self.learned.classes.to_data() if self._find_learned() else None
 
     def select_voters(self, names: Sequence[str]) -> None:
         """Let only these members of the committee vote. Training always updates all of them."""
@@ -107,37 +109,49 @@ class RelationVoter(TrainablePipe):
         for value in by_label.values() if isinstance(threshold, Mapping) else [threshold or 0]:
             if not 0 <= value <= 1:
                 raise RelvoteError(f"The setting 'threshold' has {value}. It must be from 0 to 1.")
-        if self._learned and (unknown := set(by_label) - set(self.labels)):
+        if self._learned and (unknown := set(by_label) - set(self._learned.classes.labels)):
             raise RelvoteError(
                 f"The setting 'threshold' lists {', '.join(sorted(unknown))}, but the pipe's "
-                f"labels are {', '.join(self.labels)}."
+                f"labels are {', '.join(self._learned.classes.labels)}."
             )
-        by_mean = threshold is None and self.model.attrs["vote"] == "mean"
-        self.threshold = DEFAULT_THRESHOLD if by_mean else threshold
+        self.threshold = threshold
 
-    def set_calibration(self, calibration: Calibration) -> None:
-        self._learned = replace(self.learned, calibration=calibration)
+    def least_scores(self) -> Threshold:
+        """The `threshold` setting, completed by what the pipe has learned."""
+        setting = self.threshold
+        if isinstance(setting, Mapping) or (setting is None and self.model.attrs["vote"] == "mean"):
+            return {**self.learned.thresholds, **(setting or {})}
+        return setting
+
+    def set_calibration(self, calibration: Calibration, threshold: float) -> None:
+        """`threshold` applies where the setting of that name gives none."""
+        thresholds = dict.fromkeys(self.labels, threshold)
+        self._learned = replace(self.learned, calibration=calibration, thresholds=thresholds)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """As for any spaCy pipe, but a batch also ends at a number of tokens."""
         for docs in batch_by_size(stream, len, _TOKENS_AT_ONCE, batch_size):
             yield from super().pipe(docs, batch_size=batch_size)
 
-    def predict(self, docs: Iterable[Doc]) -> Predictions:
-        """Each voter's probabilities for the candidate pairs of the Docs."""
+    def predict(self, docs: Iterable[Doc], *, screen: bool = True) -> Predictions:
+        """Each voter's probabilities for the candidate pairs of the Docs.
+
+        If the model has a `screen`, the first voter answers for all where it sees no relation.
+        """
         classes, schema = self.learned.classes, self.learned.schema
+        if self._owes_notice:
+            self._owes_notice = False
+            logger.warning(starter.NOTICE)
         candidates = self._find_candidates(list(docs))
         shape = len(self.voters), len(candidates.pairs), len(classes)
         probabilities = np.empty(shape, np.float32)
         needed = np.flatnonzero(np.diff(candidates.doc_bounds()))
-        encoding = self._encode(candidates.docs, needed, is_train=False)
-        start = 0
+        run, start = self._start_pass(candidates.docs, needed, is_train=False), 0
+        least = self._screen() if screen else 0.0
         for features in self.extractor(candidates, schema):
-            for pairs, batch in self._batches(features, candidates.docs[0].vocab, encoding):
-                logits = self.model.predict((batch, self.voters))
-                probabilities[:, start + pairs] = to_numpy(self.model.ops.softmax(logits))
+            run.judge(features, self.voters, probabilities[:, start : start + len(features)], least)
             start += len(features)
-        rule = self.learned.calibration, self.threshold
+        rule = self.learned.calibration, self.least_scores()
         return Predictions(candidates, classes, self.voters, probabilities, *rule)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
@@ -149,7 +163,7 @@ class RelationVoter(TrainablePipe):
 
         The relation need not have been predicted: make one to see why it was not.
         """
-        predictions, schema = self.predict([relation.head.doc]), self.learned.schema
+        predictions, schema = self.predict([relation.head.doc], screen=False), self.learned.schema
         return explain(relation, predictions, self.model, self.extractor, schema, n_features)
 
     def update(
@@ -170,12 +184,8 @@ class RelationVoter(TrainablePipe):
         docs = [example.predicted for example in examples]
         for voter in self.model.ref_names:
             set_dropout_rate(self.model.get_ref(voter), drop)
-        # A listener's component waits for a gradient, even from a batch without lessons.
-        encoding = self._encode(docs, np.array([*lessons], np.int64), is_train=True)
-        if lessons:
-            losses[self.name] += self._learn(lessons, docs, encoding)
-        if encoding is not None:
-            encoding.backprop()
+        run = self._start_pass(docs, np.array([*lessons], np.int64), is_train=True)
+        losses[self.name] += run.learn(lessons)
         if sgd:
             self.finish_update(sgd)
         return losses
@@ -188,11 +198,13 @@ class RelationVoter(TrainablePipe):
         labels: list[list[list[Any]]] | None = None,
         symmetric: Sequence[str] = (),
         min_set_count: int = 3,
+        from_starter: bool = False,
     ) -> None:
         """Learn the labels and inventories from the examples, and draw fresh weights.
 
         `symmetric` adds to the labels that the data marks as symmetric. Several relations on
-        one pair become a class of their own if they occur together `min_set_count` times.
+        one pair become a class of their own if they occur together `min_set_count` times. With
+        `from_starter`, the weights begin as the starter's wherever it has the label or feature.
         """
         validate_get_examples(get_examples, "RelationVoter.initialize")
         check_range("min_set_count", min_set_count, 1)
@@ -209,7 +221,11 @@ class RelationVoter(TrainablePipe):
             sample = [example.predicted for example in islice(get_examples(), 10)]
             width = tok2vec.initialize(sample).predict(sample)[0].shape[1]
             learned = replace(learned, schema=replace(learned.schema, encoded_width=width))
-        self._build(learned)
+        if from_starter:
+            self._build_from_starter(learned)
+        else:
+            self._build(learned)
+        self._awaits_starter = self._owes_notice = False
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:
@@ -227,6 +243,7 @@ class RelationVoter(TrainablePipe):
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "RelationVoter":
         with storage.checking(source := f"The stored pipe '{self.name}'"):
             files = srsly.msgpack_loads(bytes_data)
+        self._awaits_starter = self._owes_notice = False
         return self._load(files, source)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -235,10 +252,16 @@ class RelationVoter(TrainablePipe):
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "RelationVoter":
-        names = (storage.CFG_FILE, storage.WEIGHTS_FILE, storage.TOK2VEC_FILE)
-        paths = (Path(path, name) for name in names)
-        files = {each.name: each.read_bytes() for each in paths if each.is_file()}
-        return self._load(files, f"The pipe in {path}")
+        self._awaits_starter = self._owes_notice = False
+        return self._load(storage.read_folder(Path(path)), f"The pipe in {path}")
+
+    def _find_learned(self) -> Learned | None:
+        if self._awaits_starter:
+            with _LOADING:
+                if self._awaits_starter:
+                    self._load(starter.read_files(), "The starter")
+                    self._awaits_starter = False
+        return self._learned
 
     def _find_candidates(self, docs: Sequence[Doc]) -> Candidates:
         schema = self.learned.schema
@@ -250,35 +273,15 @@ class RelationVoter(TrainablePipe):
         schema.check([docs[number] for number in crowded.tolist()])
         return candidates.without(self.learned.unrelated)
 
-    def _encode(self, docs: Sequence[Doc], needed: Array, *, is_train: bool) -> Encoding | None:
-        if (tok2vec := get_tok2vec(self.model)) is None or not docs:
-            return None
-        return Encoding(tok2vec, docs, needed, self.learned.schema.encoded_width, is_train=is_train)
+    def _screen(self) -> float:
+        """It is off under a threshold so low that a screened pair might pass."""
+        scores, screen = self.least_scores(), self.learned.screen
+        lowest = min(scores.values(), default=1) if isinstance(scores, Mapping) else scores or 0
+        return screen if lowest >= 2 * screen else 0.0
 
-    def _learn(
-        self, lessons: dict[int, Lesson], docs: Sequence[Doc], encoding: Encoding | None
-    ) -> float:
-        """Add up the gradients of the lessons, which `docs` number, and return the mean loss."""
-        doc_starts = np.cumsum([0, *map(len, docs)])[[*lessons]]
-        features = Features.concatenate([each.features for each in lessons.values()], doc_starts)
-        targets = np.concatenate([each.targets[each.cases] for each in lessons.values()])
-        voters, total = self.model.ref_names, 0.0
-        for pairs, batch in self._batches(features, docs[0].vocab, encoding):
-            wanted = self.model.ops.asarray2f(targets[pairs])
-            # One voter at a time, so that only its activations are in memory.
-            for voter in voters:
-                logits, backprop = self.model.begin_update((batch, [voter]))
-                loss, d_logits = cross_entropy(logits, wanted, self.model.attrs["label_smoothing"])
-                backprop(d_logits / len(features))
-                total += loss
-        return total / (len(features) * len(voters))
-
-    def _batches(
-        self, features: Features, vocab: Vocab, encoding: Encoding | None
-    ) -> Iterator[tuple[Array, Batch]]:
-        for pairs in features.batches(self.batch_tokens):
-            yield pairs, Batch(features.take(pairs), self.learned.schema, vocab, encoding)
-            self._heap.count_batch()
+    def _start_pass(self, docs: Sequence[Doc], needed: Array, *, is_train: bool) -> Pass:
+        schema, size = self.learned.schema, self.batch_tokens
+        return Pass(self.model, schema, docs, needed, batch_tokens=size, is_train=is_train)
 
     def _make_lessons(self, examples: list[Example]) -> list[Lesson | None]:
         classes, schema = self.learned.classes, self.learned.schema
@@ -299,8 +302,16 @@ class RelationVoter(TrainablePipe):
         self._lessons = LessonCache()
         self.set_threshold(self.threshold)
 
+    def _build_from_starter(self, learned: Learned) -> None:
+        if not starter.reads_the_same(self.extractor):
+            raise RelvoteError("To fine-tune the starter, keep the features of its preset.")
+        old, weights = storage.parse(starter.read_files(), "The starter")
+        assert old is not None
+        self._build(learned := starter.adapt(learned, old))
+        set_weights(self.model, starter.transfer(get_weights(self.model), learned, weights, old))
+
     def _dump(self) -> dict[str, bytes]:
-        files = storage.dump(self._learned, get_weights(self.model))
+        files = storage.dump(self._find_learned(), get_weights(self.model))
         if self._learned and (tok2vec := get_tok2vec(self.model)) is not None:
             files[storage.TOK2VEC_FILE] = tok2vec.to_bytes()
         return files

@@ -66,8 +66,10 @@ class Predictions:
     def relations(self) -> list[list[Relation]]:
         """Each Doc's relations."""
         classes, arguments = self.classes, self.candidates.arguments
-        pairs, links, scores, _ = self.propose()
         per_doc: list[list[Relation]] = [[] for _ in self.candidates.docs]
+        if not len(self.candidates.pairs):
+            return per_doc
+        pairs, links, scores, _ = self.propose()
         ends = self.candidates.pairs[pairs]
         for doc, (first, second), number, score, choices in zip(
             arguments.docs[ends[:, 0]].tolist(),

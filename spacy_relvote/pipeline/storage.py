@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,10 @@ class Learned:
     classes: Classes
     schema: Schema
     calibration: Calibration = field(default_factory=Calibration)
+    # The least score of each label, where the pipe's setting gives none.
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    # A pair that the first voter finds less likely than this to be related goes to no other.
+    screen: float = 0.0
     # Pairs of these types are not judged.
     unrelated: frozenset[TypePair] = frozenset()
     # These two apply where the pipe's settings leave them open.
@@ -43,7 +48,9 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
     if learned is not None:
         cfg.update(classes=learned.classes.to_data(), calibration=[*learned.calibration], schema={})
         cfg.update(unrelated=sorted(learned.unrelated), spans_key=learned.spans_key)
-        cfg["reach"] = learned.reach._asdict()
+        cfg.update(
+            reach=learned.reach._asdict(), thresholds=learned.thresholds, screen=learned.screen
+        )
         for name, value in _flatten(vars(learned.schema)).items():
             if isinstance(value, np.ndarray):
                 arrays[f"schema.{name}"] = value
@@ -53,6 +60,11 @@ def dump(learned: Learned | None, weights: dict[str, Array]) -> dict[str, bytes]
         CFG_FILE: json.dumps(cfg, indent=2).encode(),
         WEIGHTS_FILE: safetensors.numpy.save(arrays),
     }
+
+
+def read_folder(folder: Path) -> dict[str, bytes]:
+    paths = (folder / name for name in (CFG_FILE, WEIGHTS_FILE, TOK2VEC_FILE))
+    return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
 
 def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[str, Array]]:
@@ -66,10 +78,16 @@ def parse(files: dict[str, bytes], source: str) -> tuple[Learned | None, dict[st
         schema = Schema(**_nest(cfg["schema"] | _section(arrays, "schema.")))
         if schema.encoded_width and TOK2VEC_FILE not in files:
             raise KeyError(TOK2VEC_FILE)
-        calibration = Calibration(*cfg.get("calibration", ()))
-        unrelated = frozenset(map(tuple, cfg.get("unrelated", ())))
-        classes, reach = Classes(cfg["classes"]), Reach(**cfg.get("reach", {}))
-        learned = Learned(classes, schema, calibration, unrelated, cfg.get("spans_key"), reach)
+        learned = Learned(
+            Classes(cfg["classes"]),
+            schema,
+            Calibration(*cfg.get("calibration", ())),
+            thresholds=cfg.get("thresholds", {}),
+            screen=cfg.get("screen", 0.0),
+            unrelated=frozenset(map(tuple, cfg.get("unrelated", ()))),
+            spans_key=cfg.get("spans_key"),
+            reach=Reach(**cfg.get("reach", {})),
+        )
         return learned, _section(arrays, "voters.")
 
 

@@ -12,6 +12,9 @@ from ..features.extractor import Extractor, build_extractor
 from . import paper, recipes
 from .blocks import Block
 
+# Marks the committee that a pipe has when its user chose none.
+IS_DEFAULT = "is_default"
+
 
 def build_paper_committee() -> Model:
     """The committee of the `paper` preset: VOTE-BIDIRECT with hybrid voting."""
@@ -20,7 +23,9 @@ def build_paper_committee() -> Model:
 
 def build_efficiency_committee() -> Model:
     """The committee of the `efficiency` preset."""
-    return _resolve(recipes.EFFICIENCY["model"])
+    committee = _resolve(recipes.EFFICIENCY["model"])
+    committee.attrs[IS_DEFAULT] = True
+    return committee
 
 
 def build_efficiency_features(

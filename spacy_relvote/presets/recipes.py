@@ -115,4 +115,11 @@ _TRANSFORMER = {
     "initialize.after_init.evaluations": 5,
 }
 
-RECIPES = {"efficiency": EFFICIENCY, "accuracy": _ACCURACY, "transformer": _TRANSFORMER}
+_STARTER = {**EFFICIENCY, "initialize.components.relation_voter.from_starter": True}
+
+RECIPES = {
+    "efficiency": EFFICIENCY,
+    "accuracy": _ACCURACY,
+    "transformer": _TRANSFORMER,
+    "starter": _STARTER,
+}

@@ -52,7 +52,8 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
                 _continue_quote(draft.mentions[-1], line)
             elif line.strip() and last_kind not in ("#", "N"):
                 raise ValueError(f"expected an id such as T1 or R1 and a tab, not {line[:40]!r}")
-    for item in (*draft.mentions, *draft.links):
+    items: list[Mention | Link] = [*draft.mentions, *draft.links]
+    for item in items:
         _restore(item, notes.get(item.fields.get("id", "")))
     for link in draft.links:
         link.head, link.tail = (triggers.get(end, end) for end in (link.head, link.tail))

@@ -5,6 +5,7 @@ vectors and its recogniser's weights at the start, and put its components into e
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -19,8 +20,7 @@ from ..arguments import has_arguments
 from ..calibration import Calibration
 from ..errors import RelvoteError
 from ..features.token_features import reads_base_names
-from ..provenance import get_stamp, load_pipeline, pipeline_name
-from .components import (
+from ..pipeline.components import (
     add_sentences,
     components_that_set,
     entity_components,
@@ -31,9 +31,10 @@ from .components import (
     remove_unused,
     run_before_voter,
 )
-from .confidence import fit_calibration
-from .factories import USE_SPANS
-from .names import NAME_TAGGER, add_name_tagger
+from ..pipeline.factories import USE_SPANS
+from ..pipeline.names import NAME_TAGGER, add_name_tagger
+from ..provenance import get_stamp, load_pipeline, pipeline_name
+from .confidence import choose_threshold, fit_calibration
 
 Callback = Callable[[Language], None]
 
@@ -109,14 +110,16 @@ def _shapes(model: Model) -> list[object]:
     return [node.get_param(name).shape for node in model.walk() for name in node.param_names]
 
 
-def _calibrate(nlp: Language) -> Calibration:
+def _calibrate(nlp: Language) -> tuple[Calibration, float]:
     voter, examples = get_voter(nlp), list(_read(nlp, "dev"))
     docs = [example.predicted for example in examples]
     if all(has_arguments(doc, voter.finder.spans_key) for doc in docs):
         batches = predict_parsed(nlp, docs)
     else:
         batches = predict_batches(voter, run_before_voter(nlp, (doc.copy() for doc in docs)))
-    return fit_calibration(batches, examples, voter.finder.label_map)
+    calibration = fit_calibration(batches, examples, voter.finder.label_map)
+    calibrated = [replace(batch, calibration=calibration) for batch in batches]
+    return calibration, choose_threshold(calibrated, examples, voter.finder.label_map)
 
 
 class _AttachBase:
@@ -133,7 +136,7 @@ class _AttachBase:
             if hasattr(component, "to_bytes"):
                 weights = component.to_bytes(exclude=["vocab"])
                 self._full.get_pipe(name).from_bytes(weights, exclude=["vocab"])  # type: ignore[attr-defined]
-        get_voter(self._full).set_calibration(_calibrate(nlp))
+        get_voter(self._full).set_calibration(*_calibrate(nlp))
         # The base's components are saved too, so the credit for their data stays.
         self._full.meta = {**nlp.meta, "sources": self._full.meta.get("sources", [])}
         return self._full

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..bootstrap import DEFAULT_RESAMPLES, paired_bootstrap
+from ..pipeline.scorer import Matches
 from ..ragged import Array
-from .scorer import Matches
 
 
 def compare(

@@ -6,12 +6,12 @@ from spacy.language import Language
 from thinc.api import Config
 
 from ..pipeline.factories import FACTORY, USE_SPANS
-from .blocks import Block
+from ..presets.blocks import Block, layer
 
 _BASE = "${paths.base}"
 _ENCODER = "encoder"
-# Chosen on CoNLL04's dev set. The best threshold is half the F1, which entity errors lower.
-_JOINT = {"training.optimizer.other_rate": 2e-3, "training.dropout": 0.25, "threshold": 0.3}
+# Chosen on CoNLL04's dev set.
+_JOINT = {"training.optimizer.other_rate": 2e-3, "training.dropout": 0.25}
 _LISTENER = {
     "@architectures": "spacy-transformers.TransformerListener.v1",
     "upstream": _ENCODER,
@@ -111,5 +111,6 @@ def _ner(encoder: Block, *, use_upper: bool) -> Block:
 
 def _spancat(encoder: Block, longest_span: int) -> Block:
     sizes = {"@misc": "spacy.ngram_range_suggester.v1", "min_size": 1, "max_size": longest_span}
-    model = {"@architectures": "spacy.SpanCategorizer.v1", "tok2vec": encoder}
+    model: Block = {"@architectures": "spacy.SpanCategorizer.v1", "tok2vec": encoder}
+    model["scorer"] = layer("SpanScorer")
     return {"factory": "spancat", "suggester": sizes, "model": model}

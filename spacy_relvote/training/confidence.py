@@ -9,10 +9,10 @@ from spacy.scorer import PRFScore
 from spacy.training import Example
 
 from ..calibration import Calibration, calibration_error
+from ..pipeline.gold import Annotation, LabelMap, link_of, symmetric_labels
+from ..pipeline.predictions import DEFAULT_THRESHOLD, Predictions
 from ..ragged import Array
 from ..relations import is_annotated
-from .gold import Annotation, LabelMap, link_of, symmetric_labels
-from .predictions import Predictions
 
 # Most pairs are plainly unrelated. Counting them would hide the errors in the scores that are used.
 _LEAST_SCORE = 0.1
@@ -28,6 +28,14 @@ def fit_calibration(
     judged, is_right, _ = _judge(raw, examples, label_map)
     evidence = np.hstack([batch.propose().evidence for batch in raw])
     return Calibration.fit(evidence[:, judged], is_right)
+
+
+def choose_threshold(
+    batches: Sequence[Predictions], examples: Sequence[Example], label_map: LabelMap
+) -> float:
+    """On calibrated scores, F1 is highest where the threshold is half of it."""
+    best = max(row["f"] for row in report_confidence(batches, examples, label_map)["thresholds"])
+    return min(max(round(best / 2, 1), _LEAST_SCORE), DEFAULT_THRESHOLD)
 
 
 def report_confidence(

@@ -25,13 +25,13 @@ from ..arguments import (
 )
 from ..corpus_files import corpus_files, read_docs
 from ..errors import RelvoteError, check_choice, check_range
+from ..pipeline.components import bare_copy, entity_components, get_voter, remove_unused
+from ..pipeline.factories import SPANCAT_KEY, USE_SPANS
+from ..pipeline.finder import CandidateFinder
+from ..pipeline.scorer import NOT_ANNOTATED
 from ..provenance import describe, fingerprint, get_stamp, load_pipeline
 from ..relations import copy_without_relations, count_relations, is_annotated
-from .components import bare_copy, entity_components, get_voter, remove_unused
-from .factories import SPANCAT_KEY, USE_SPANS
-from .finder import CandidateFinder
 from .passages import cut_passages
-from .scorer import NOT_ANNOTATED
 
 # The key in a predicted Doc's user data that tells the batcher its number of candidate pairs.
 N_PAIRS = "relvote_pairs"

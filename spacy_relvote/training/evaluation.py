@@ -9,13 +9,19 @@ from spacy.language import Language
 from spacy.training import Example
 from tqdm import tqdm
 
+from ..pipeline.components import (
+    bare_copy,
+    get_voter,
+    predict_batches,
+    predict_parsed,
+    run_before_voter,
+)
+from ..pipeline.pipe import RelationVoter
+from ..pipeline.predictions import Predictions
+from ..pipeline.scorer import Matches, count_matches
 from .base import check_parsed_by
-from .components import bare_copy, get_voter, predict_batches, predict_parsed, run_before_voter
 from .confidence import report_confidence
 from .corpus import read_gold, with_gold_entities
-from .pipe import RelationVoter
-from .predictions import Predictions
-from .scorer import Matches, count_matches
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""What `spacy train` needs around the pipe, and scoring a pipeline on a corpus."""

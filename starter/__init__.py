@@ -1,0 +1,1 @@
+"""Builds and scores the starter weights. The workflow `starter` of project.yml runs it."""

@@ -1,0 +1,76 @@
+"""python -m starter corpus | export | score"""
+
+import json
+from dataclasses import replace
+from itertools import combinations_with_replacement, product
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import spacy
+from typer import Option, Typer
+
+from spacy_relvote.outputs import write_files
+from spacy_relvote.pipeline import starter, storage
+
+from . import corpus, knowledgenet, score
+from .facts import LABELS
+
+# Chosen on the dev part of folds 1 to 3.
+THRESHOLD = 0.5
+THRESHOLDS = {
+    **dict.fromkeys(("born_in", "educated_at", "founded_by", "nationality"), 0.4),
+    **dict.fromkeys(("child_of", "founded_on", "headquartered_in", "subsidiary_of"), 0.6),
+}
+SCREEN = 0.15
+
+app = Typer(add_completion=False)
+app.command("corpus")(corpus.build)
+
+
+@app.command()
+def export(model: Path, folder: Path = starter.FOLDER) -> None:
+    """Put a trained pipe into the package, with its weights at half precision."""
+    learned, weights = storage.parse(storage.read_folder(model / "relation_voter"), str(model))
+    assert learned is not None
+    ends = LABELS.values()
+    possible = {tuple(sorted(pair)) for heads, tails in ends for pair in product(heads, tails)}
+    unrelated = {*combinations_with_replacement(learned.schema.types, 2)} - possible
+    learned = replace(
+        learned,
+        thresholds={label: THRESHOLDS.get(label, THRESHOLD) for label in LABELS},
+        screen=SCREEN,
+        unrelated=learned.unrelated | unrelated,
+    )
+    files = storage.dump(learned, {name: w.astype(np.float16) for name, w in weights.items()})
+    write_files({folder / name: content for name, content in files.items()})
+
+
+@app.command("score")
+def score_command(
+    knowledgenet_zip: Path,
+    output: Path,
+    conll04: Annotated[Path | None, Option(help="CoNLL04's test file.")] = None,
+    dev: Annotated[
+        bool, Option(help="Score the dev part of folds 1 to 3, and not fold 4.")
+    ] = False,
+) -> None:
+    """Score the package's weights behind each host."""
+    passages = knowledgenet.read(knowledgenet_zip, {"1", "2", "3"} if dev else {"4"})
+    sets = {"knowledgenet": ([p for p in passages if not dev or corpus.is_dev(p)], None)}
+    if conll04 is not None:
+        sets["conll04"] = score.read_conll04(conll04), score.CONLL04_LABELS
+    results = {}
+    for host in corpus.HOSTS:
+        nlp = spacy.load(host)
+        nlp.add_pipe("relation_voter")
+        for name, (each, renamed) in sets.items():
+            rows = score.summarise(score.count(each, corpus.parse(nlp, each), renamed))
+            results[f"{name} {host}"] = rows
+            print(f"\n{name}, {host}")
+            for label, row in rows.items():
+                print(f"{label:18}", *(f"{key} {100 * row[key]:5.1f}" for key in "prf"))
+    write_files({output: json.dumps(results, indent=2).encode()})
+
+
+app()

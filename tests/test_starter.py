@@ -1,0 +1,163 @@
+"""The weights that come with the package, and the code that builds them."""
+
+import logging
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Span
+from spacy.training import Example
+
+from spacy_relvote import Relation, RelvoteError, get_unjudged
+from spacy_relvote.pipeline.starter import FOLDER
+from starter import corpus, knowledgenet, score, written
+from starter.facts import LABELS, Fact, Passage
+
+from .commands import DEMO, run, train_command
+from .samples import clause, clauses, initialized, read_records, small_committee, triples
+
+HOST = "en_core_web_sm"
+TEXT = "Mara Ionescu works for Siemens."
+FOUND = [("Mara Ionescu", "works_for", "Siemens")]
+
+pytestmark = pytest.mark.skipif(not spacy.util.is_package(HOST), reason=f"needs {HOST}")
+
+
+def with_starter(host=HOST, **config):
+    nlp = spacy.load(host)
+    nlp.add_pipe("relation_voter", config=config)
+    return nlp
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return with_starter()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("host", corpus.HOSTS)
+def test_it_works_behind_each_host_and_says_so_once(host, caplog):
+    if not spacy.util.is_package(host):
+        pytest.skip(f"needs {host}")
+    nlp = with_starter(host)
+    with caplog.at_level(logging.INFO, "spacy"):
+        assert triples(nlp(TEXT)) == FOUND
+        assert triples(nlp("On Monday, 3 of the 40 shares cost $5, or 2% more.")) == []
+    assert caplog.text.count("starter weights") == 1
+
+
+def test_it_has_the_labels_and_fits_the_package(starter):
+    assert set(starter.get_pipe("relation_voter").labels) == set(LABELS)
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 12_000_000
+    (marriage,) = starter("Anna Keller is married to Paul Reed.")._.relations
+    assert (marriage.label, marriage.symmetric) == ("spouse_of", True)
+
+
+def test_settings_apply_and_a_saved_pipeline_is_like_any_other(starter, tmp_path, caplog):
+    expected = starter(TEXT)._.relations[0].score
+    assert triples(with_starter(threshold={"works_for": 1.0})(TEXT)) == []
+    assert [*with_starter(voters=["cnn"])(TEXT)._.relations[0].votes] == ["cnn"]
+    unused = with_starter()
+    copy = pickle.loads(pickle.dumps(unused))
+    with ThreadPoolExecutor(4) as pool:
+        assert [*map(triples, pool.map(copy, [TEXT] * 4))] == [FOUND] * 4
+    unused.to_disk(tmp_path)
+    caplog.clear()
+    assert spacy.load(tmp_path)(TEXT)._.relations[0].score == expected
+    assert "starter" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("language", "config"),
+    [
+        ("de", {}),
+        ("en", {"model": small_committee()}),
+        ("en", {"features": {"templates": ["HM1"]}}),
+    ],
+)
+def test_any_other_untrained_pipe_names_the_ways_to_get_weights(language, config, tmp_path):
+    nlp = spacy.blank(language)
+    nlp.add_pipe("relation_voter", config=config)
+    nlp.to_disk(tmp_path)
+    for each in (nlp, spacy.load(tmp_path)):
+        with pytest.raises(RelvoteError, match=r"not trained.*spacy train.*starter"):
+            each(clause(nlp.vocab))
+
+
+def test_initialize_starts_afresh(nlp):
+    pipe = nlp.add_pipe("relation_voter")
+    assert "born_in" in pipe.labels
+    pipe.initialize(lambda: [Example(doc, doc) for doc in clauses(nlp.vocab)])
+    assert pipe.labels == ("founded_by", "works_for") and not pipe.learned.schema.word_table
+
+
+def test_fine_tuning_begins_with_what_the_starter_knows(starter):
+    doc = starter("Mara Ionescu works for Siemens and likes Nokia.")
+    person, firm, other = doc.ents
+    doc.ents = [person, firm, Span(doc, other.start, other.end, "BRAND")]
+    doc._.relations = [
+        Relation(person, firm, "works_for"),
+        Relation(person, doc.ents[2], "admires"),
+    ]
+    nlp = with_starter()
+    pipe = nlp.get_pipe("relation_voter")
+    pipe.initialize(lambda: [Example(doc, doc)], from_starter=True)
+    assert pipe.labels == ("admires", "works_for")
+
+    def log_odds(pipeline):
+        found = pipeline.get_pipe("relation_voter").predict([pipeline(TEXT)])
+        column = found.classes.links.index((("works_for", 1),))
+        return np.log(found.probabilities[:, 0, column] / found.probabilities[:, 0, 0])
+
+    np.testing.assert_allclose(log_odds(nlp), log_odds(starter), atol=1e-3)
+    other_model = spacy.blank("en").add_pipe("relation_voter", config={"model": small_committee()})
+    with pytest.raises(RelvoteError, match="differs from the starter's"):
+        other_model.initialize(lambda: [Example(doc, doc)], from_starter=True)
+
+
+def test_the_preset_fine_tunes_and_extract_adds_the_starter(tmp_path):
+    run("relvote", "convert", DEMO / "train.jsonl", tmp_path, "--split", "--base", HOST)
+    run("relvote", "init-config", tmp_path / "config.cfg", "--preset", "starter", "--base", HOST)
+    run(*train_command(tmp_path, "--output", tmp_path, "--training.max_steps", 1))
+    assert triples(spacy.load(tmp_path / "model-best")(TEXT)) == FOUND
+    run("relvote", "extract", HOST, DEMO / "test.jsonl", tmp_path / "found.jsonl")
+    assert sum(len(record.relations) for record in read_records(tmp_path / "found.jsonl")) > 20
+
+
+def test_a_pipe_with_its_own_words_needs_no_vectors(nlp):
+    features = {"@misc": "spacy-relvote.Features.v1", "own_words": 99, "own_width": 8}
+    pipe, _ = initialized(nlp, clauses(nlp.vocab), features=features)
+    table = pipe.learned.schema.word_table
+    ours = table["values"] * table["scales"]
+    theirs = np.stack([nlp.vocab.vectors[key] for key in table["keys"].tolist()])
+    distances = [np.linalg.norm(each - each[0], axis=1) for each in (ours, theirs)]
+    np.testing.assert_allclose(*distances, atol=0.05)
+    with_vectors, without = (pipe.predict(clauses(v)) for v in (nlp.vocab, spacy.blank("en").vocab))
+    np.testing.assert_array_equal(with_vectors.probabilities, without.probabilities)
+
+
+def test_the_written_corpus_has_every_label_and_near_misses():
+    passages = [*written.read()]
+    assert {fact.label for each in passages for fact in each.facts} == set(LABELS)
+    assert 0.2 < np.mean([not each.facts for each in passages]) < 0.5
+    assert not [each.text for each in passages if set(each.text) & set("[]|")]
+
+
+def test_facts_land_on_the_hosts_entities_and_are_scored_by_their_heads(nlp):
+    doc = clause(nlp.vocab, verb="visited")
+    facts = [Fact((0, 3), "works_for", (12, 24)), Fact((0, 3), "born_on", (20, 24))]
+    passage = Passage(doc.text, "", facts, {"works_for", "born_on"})
+    assert triples(corpus.annotate(doc, passage)) == [("Ada", "works_for", "Acme")]
+    assert len(get_unjudged(doc).pairs) == 1 and "born_in" in get_unjudged(doc).labels
+    doc._.relations = [*doc._.relations, Relation(*doc.ents, "born_in")]
+    counts = {label: (s.tp, s.fp, s.fn) for label, s in score.count([passage], [doc]).items()}
+    assert counts == {"born_on": (0, 0, 1), "works_for": (1, 0, 0)}
+
+
+def test_the_floors_hold_on_the_held_out_fold(starter, corpora):
+    passages = knowledgenet.read(corpora / "knowledgenet/human_readable-v10-notest.zip", {"4"})
+    rows = score.summarise(score.count(passages, corpus.parse(starter, passages)))
+    assert rows["macro"]["p"] >= 0.75 and rows["macro"]["r"] >= 0.45
+    assert min(row["p"] for row in rows.values()) >= 0.6
