@@ -55,9 +55,12 @@ def init_config(
         raise RelvoteError(f"{output} exists. Choose another name, or replace it with --force.")
     write_files({output: content})
     msg.good(f"Wrote {output}. Train with:")
+    train = train or Path("train.spacy")
+    dev = train.with_name(
+        train.name.replace("train", "dev") if "train" in train.name else "dev.spacy"
+    )
     print(
-        f"python -m spacy train {output} --paths.train {train or 'train.spacy'} "
-        "--paths.dev dev.spacy --output training"
+        f"python -m spacy train {output} --paths.train {train} --paths.dev {dev} --output training"
     )
 
 

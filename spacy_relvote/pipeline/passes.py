@@ -65,7 +65,7 @@ class Pass:
         features = Features.concatenate([each.features for each in lessons.values()], doc_starts)
         targets = np.concatenate([each.targets[each.cases] for each in lessons.values()])
         for pairs, batch in self._batches(features):
-            wanted = model.ops.asarray2f(targets[pairs])
+            wanted = model.ops.xp.asarray(targets[pairs])
             # One voter at a time, so that only its activations are in memory.
             for voter in model.ref_names:
                 logits, backprop = model.begin_update((batch, [voter]))
