@@ -356,10 +356,12 @@ def test_real_corpora_of_documents_arrive(corpora, tmp_path):
     assert len(unpacked.relations) == 4287 + 4872
     assert unpacked.records == Conversion(archive, member="dev").records
 
-    path = corpora / "redocred" / "dev_revised.json"
+    path, n_facts, n_lost = corpora / "redocred" / "dev_revised.json", 0, 0
     for document, record in zip(
         json.loads(path.read_text()), Conversion(path).records, strict=True
     ):
         sentences = [{each["sent_id"] for each in cluster} for cluster in document["vertexSet"]]
         facts = Counter(f["r"] for f in document["labels"] if sentences[f["h"]] & sentences[f["t"]])
-        assert (facts - Counter(each.label for each in record.relations)).total() <= 1
+        n_facts += facts.total()
+        n_lost += (facts - Counter(each.label for each in record.relations)).total()
+    assert n_facts > 7000 and n_lost <= 0.001 * n_facts
