@@ -177,6 +177,21 @@ def test_a_long_entity_and_a_far_pair_widen_the_reach_unless_it_is_set(nlp):
         initialized(nlp, [doc], candidates={"max_distance": 100})
 
 
+@pytest.mark.filterwarnings("ignore:.*gold relations are not among")
+@pytest.mark.parametrize(
+    ("last_word", "n_apart", "window"), [(".", 1, 1), ("old", 1, 0), ("old", 5, 1)]
+)
+def test_a_parsers_slips_do_not_widen_the_window(nlp, last_word, n_apart, window):
+    def pair(second_opens):
+        words, starts = ["Ada", last_word, "Acme"], [True, False, second_opens]
+        doc = Doc(nlp.vocab, words, sent_starts=starts, ents=["B-PERSON", "O", "B-ORG"])
+        doc._.relations = [Relation(*doc.ents, "x")]
+        return doc
+
+    pipe, _ = initialized(nlp, [pair(number < n_apart) for number in range(20)])
+    assert pipe.learned.reach.window == window
+
+
 def test_passages_hold_all_of_a_docs_annotation(nlp):
     def annotation(docs):
         groups = [get_arguments(doc, None) for doc in docs]

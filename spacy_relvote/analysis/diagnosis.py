@@ -149,7 +149,7 @@ def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
         "[components.relation_voter.candidates], and check that each argument is an entity."
     )
     yield Finding("reach", statement, advice if n_reached < 0.97 * n_gold else None)
-    related = related_pairs(candidates.arguments, train.golds).reshape(-1, 2)
+    related = related_pairs(candidates.arguments, train.golds)
     gaps = np.abs(np.diff(candidates.arguments.sentences[related]))
     if gaps.any():
         shares = (f"{n}: {np.mean(gaps <= n):.1%}" for n in range(max(reach.window + 1, 2) + 1))

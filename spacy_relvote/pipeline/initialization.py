@@ -23,6 +23,9 @@ from .lessons import match_gold
 from .scorer import NOT_ANNOTATED
 from .storage import Learned
 
+# If a larger share of the relations cross sentences, that is not the parser's doing.
+_MOST_SLIPS = 0.1
+
 
 class Survey(NamedTuple):
     candidates: Candidates
@@ -94,7 +97,7 @@ def survey_candidates(
     for doc in paired:
         check_annotations(doc, annotations)
     near, _ = finder.fitted(spans_key, Reach())(docs, annotations, None)
-    reach = Reach.learn(near.arguments, related_pairs(near.arguments, golds))
+    reach = Reach.learn(near.arguments, _without_slips(near, related_pairs(near.arguments, golds)))
     pair_finder = finder.fitted(spans_key, reach).pair_finder
     candidates = Candidates.find(docs, near.tokens, near.arguments, pair_finder)
     return Survey(candidates, annotations, spans_key, reach)
@@ -109,7 +112,23 @@ def related_pairs(arguments: Arguments, golds: Sequence[Annotation]) -> Array:
         for doc, gold in enumerate(golds)
         for pair in gold.links
     ]
-    return np.array([pair for pair in pairs if min(pair) >= 0], np.int64)
+    return np.array([pair for pair in pairs if min(pair) >= 0], np.int64).reshape(-1, 2)
+
+
+def _without_slips(candidates: Candidates, related: Array) -> Array:
+    """The related pairs, less a few that the parser parted where no punctuation ends a sentence.
+
+    A window learned from those would pair across real sentences, having seen no such pair.
+    """
+    arguments, tokens = candidates.arguments, candidates.tokens
+    earlier, later = np.sort(arguments.sentences[related], axis=1).T
+    docs, kept = arguments.docs[related[:, 0]], earlier == later
+    if np.sum(~kept) > _MOST_SLIPS * len(related):
+        return related
+    last_tokens = tokens.sentence_starts[later] - tokens.doc_starts[docs] - 1
+    for i in np.flatnonzero(~kept).tolist():
+        kept[i] = not candidates.docs[docs[i]][int(last_tokens[i])].text[-1].isalnum()
+    return related[kept]
 
 
 def _unrelated_types(
