@@ -14,6 +14,7 @@ from spacy_relvote.analysis.outcomes import count_misses, find_outcomes
 from spacy_relvote.arguments import set_arguments
 from spacy_relvote.features.atoms import ATOMS
 from spacy_relvote.layers.log_linear import get_table
+from spacy_relvote.training.confidence import choose_threshold
 from spacy_relvote.training.evaluation import CorpusPredictions
 
 from .commands import DEMO, run
@@ -182,3 +183,12 @@ def test_in_a_browser_the_report_filters_its_errors(browser, trained, tmp_path):
     assert len(shown()) == 5
     browser.find_element("xpath", "//option[text()='founded_by']").click()
     assert shown() == ["spurious"]
+
+
+@pytest.mark.parametrize(("n_missed", "threshold"), [(0, 0.4), (1, 0.3), (3, 0.2), (30, 0.1)])
+def test_the_threshold_is_half_of_the_f1_on_dev(trained, n_missed, threshold):
+    """With one relation found, F1 is 1, 2/3, 2/5 and 1/16."""
+    apart = [faulty_docs(trained.vocab)["unreachable pair"] for _ in range(n_missed)]
+    examples = examples_of([clause(trained.vocab), *apart])
+    batch = trained.get_pipe("relation_voter").predict([each.predicted for each in examples])
+    assert choose_threshold([batch], examples, {}) == threshold

@@ -55,6 +55,19 @@ def test_it_has_the_labels_and_fits_the_package(starter):
     assert (marriage.label, marriage.symmetric) == ("spouse_of", True)
 
 
+def test_the_screen_spares_the_second_voter_and_loses_no_relation(starter):
+    pipe = starter.get_pipe("relation_voter")
+    docs = [*starter.pipe(record.text for record in read_records(DEMO / "dev.jsonl"))]
+    screened, full = pipe.predict(docs), pipe.predict(docs, screen=False)
+    spared = full.probabilities[0, :, 0] >= 1 - pipe.learned.screen
+    assert spared.any() and not spared.all()
+    expected = np.where(spared[:, None], full.probabilities[0], full.probabilities[1])
+    np.testing.assert_allclose(screened.probabilities[1], expected, atol=1e-5)
+    np.testing.assert_array_equal(screened.propose().pairs, full.propose().pairs)
+    lenient = with_starter(threshold=0.1).get_pipe("relation_voter").predict(docs)
+    np.testing.assert_allclose(lenient.probabilities, full.probabilities, atol=1e-5)
+
+
 def test_settings_apply_and_a_saved_pipeline_is_like_any_other(starter, tmp_path, caplog):
     expected = starter(TEXT)._.relations[0].score
     assert triples(with_starter(threshold={"works_for": 1.0})(TEXT)) == []
