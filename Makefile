@@ -3,21 +3,29 @@ BIN := .venv/bin
 SPACY := $(BIN)/python -m spacy
 DEMO := training/demo
 
-.PHONY: install test lint demo
+.PHONY: install install-dev test lint demo
 
+# What a user needs.
 install: .venv/installed
 
-.venv/installed: pyproject.toml requirements-dev.txt
+.venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -r requirements-dev.txt
+	$(BIN)/python -m pip install -e .
 	$(BIN)/python scripts/install_pipeline.py en_core_web_sm --copy-from $(PYTHON)
 	$(BIN)/python scripts/install_pipeline.py en_core_web_md --copy-from $(PYTHON)
 	touch $@
 
-test: install
+# The same, with the extras and the tools that check the code.
+install-dev: .venv/installed-dev
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/python -m pip install -r requirements-dev.txt
+	touch $@
+
+test: install-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

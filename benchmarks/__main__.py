@@ -18,7 +18,7 @@ from typing import Any
 
 from spacy_relvote import RelvoteError
 from spacy_relvote.errors import check_range
-from spacy_relvote.outputs import write_files
+from spacy_relvote.io.outputs import write_files
 
 from .machine import describe_machine
 from .schedule import Settings, announce, measure_systems

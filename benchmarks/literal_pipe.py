@@ -5,9 +5,9 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from spacy_relvote import Relation
-from spacy_relvote.labels import BACKWARD
-from spacy_relvote.pipeline.components import get_voter
-from spacy_relvote.provenance import load_pipeline
+from spacy_relvote.io.provenance import load_pipeline
+from spacy_relvote.pairs.classes import BACKWARD
+from spacy_relvote.pipeline.components import get_relation_pipe
 from tests import literal
 
 from .systems import Spec, System
@@ -21,7 +21,7 @@ class LiteralPipe(System):
         nlp = load_pipeline(spec.source)
         self.vocab = nlp.vocab
         self.model = literal.Literal(nlp)
-        self.classes = get_voter(nlp).learned.classes
+        self.classes = get_relation_pipe(nlp).learned.classes
 
     @torch.no_grad()
     def relate(self, docs: list[Doc]) -> None:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_relvote.arguments import get_arguments, set_arguments
+from spacy_relvote.annotation.arguments import get_arguments, set_arguments
+from spacy_relvote.io.provenance import load_pipeline
 from spacy_relvote.pipeline.names import NAME_TAGGER
-from spacy_relvote.provenance import load_pipeline
 
 from .systems import OURS, Spec, System
 
@@ -21,7 +21,7 @@ class Text(NamedTuple):
     entities: list[tuple[int, int, str]]
 
     @classmethod
-    def of(cls, doc: Doc) -> "Text":
+    def of(cls, doc: Doc) -> Text:
         spans = get_arguments(doc, None)
         return cls(doc.text, [(span.start_char, span.end_char, span.label_) for span in spans])
 
@@ -34,10 +34,10 @@ class Pipeline(System):
         self.vocab = nlp.vocab
         last, self.spans_key, needs_parse = nlp.pipe_names[-1], None, False
         if spec.kind == OURS:
-            from spacy_relvote.pipeline.components import get_voter
+            from spacy_relvote.pipeline.components import get_relation_pipe
 
-            voter = get_voter(nlp)
-            last, self.spans_key = voter.name, voter.finder.spans_key
+            voter = get_relation_pipe(nlp)
+            last, self.spans_key = voter.name, voter.generator.spans_key
             needs_parse = "DEP" in voter.learned.schema.annotations
         self.components = relation_components(nlp, last)
         self.base = [name for name in nlp.pipe_names if name not in self.components]

@@ -23,7 +23,7 @@ from spacy.util import minibatch
 
 from spacy_relvote.formats.reading import Reader
 from spacy_relvote.formats.record import Record
-from spacy_relvote.pipeline.components import get_voter, run_before_voter
+from spacy_relvote.pipeline.components import get_relation_pipe
 
 from .machine import describe_machine
 
@@ -56,9 +56,9 @@ class Checks:
             turns = []
             for _ in range(3):
                 start = time.perf_counter()
-                (doc,) = run_before_voter(nlp, [nlp.make_doc(" ".join([text] * n))])
+                doc = nlp(" ".join([text] * n), disable=[get_relation_pipe(nlp).name])
                 middle = time.perf_counter()
-                get_voter(nlp)(doc)
+                get_relation_pipe(nlp)(doc)
                 turns.append((time.perf_counter() - start, time.perf_counter() - middle))
             for times, values in zip(seconds.values(), zip(*turns, strict=True), strict=True):
                 times.append(min(values))
@@ -70,7 +70,7 @@ class Checks:
         """The pipe's time as a share of the rest of the pipeline's. An article is 16 sentences."""
         torch.set_num_threads(1)
         nlp = spacy.load(self.model)
-        voter = nlp.remove_pipe(get_voter(nlp).name)[1]
+        voter = nlp.remove_pipe(get_relation_pipe(nlp).name)[1]
         sentences = [each.text for each in self.records[: round(480 * self.scale)]]
         articles = [" ".join(group) for group in minibatch(sentences, 16)]
         voter(nlp(articles[0]))
@@ -117,7 +117,7 @@ class Checks:
 
     def _write(self, n_docs: int, annotated: bool = False) -> Path:
         path, fields = self.folder / "input.jsonl", None if annotated else {"text"}
-        with path.open("w", encoding="utf-8") as file:
+        with path.open("w") as file:
             file.writelines(f"{r.model_dump_json(include=fields)}\n" for r in self._stream(n_docs))
         return path
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from spacy_relvote.pipeline.components import get_voter
-from spacy_relvote.provenance import get_stamp
+from spacy_relvote.io.provenance import get_stamp
+from spacy_relvote.pipeline.components import get_relation_pipe
 from spacy_relvote.training.corpus import read_examples
 
 SCORER = "SemEval2010_task8_scorer-v1.2/semeval2010_task8_scorer-v1.2.pl"
@@ -38,7 +38,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     nlp = spacy.load(arguments.model)
-    pipe = get_voter(nlp)
+    pipe = get_relation_pipe(nlp)
     examples = list(read_examples(nlp, path=arguments.corpus))
     answers = [answer(doc) for doc in pipe.pipe(example.predicted for example in examples)]
 

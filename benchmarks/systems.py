@@ -1,4 +1,4 @@
-"""What the benchmark needs of a system, and how each kind is loaded."""
+"""What the benchmark needs of a system."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -39,18 +39,3 @@ class System(ABC):
 
     def describe(self) -> dict[str, Any]:
         return {}
-
-
-def get_class(kind: str) -> type[System]:
-    """Import only the kind asked for, so that no process holds another system's libraries."""
-    if kind == LITERAL:
-        from .literal_pipe import LiteralPipe
-
-        return LiteralPipe
-    if kind == ENCODER:
-        from .pair_encoder import PairEncoder
-
-        return PairEncoder
-    from .pipelines import Pipeline
-
-    return Pipeline

@@ -14,7 +14,7 @@ from spacy_relvote import RelvoteError
 
 from .pipelines import Text
 from .processes import peak_memory
-from .systems import Spec, get_class
+from .systems import ENCODER, LITERAL, Spec, System
 from .workloads import SENTENCE, SHORT, Workload
 
 # Where a timing starts: Docs with entities and a parse, or strings.
@@ -88,9 +88,9 @@ class Timer:
 
     def score(self, corpus: Path, average: str) -> float:
         """The F1 of one of our pipelines on the whole corpus, in percent."""
-        from spacy_relvote.training.evaluation import evaluate, predict_corpus
+        from spacy_relvote.analysis.evaluation import predict_corpus, score_corpus
 
-        return 100 * evaluate(predict_corpus(self.system.nlp, corpus))[f"rel_{average}_f"]
+        return 100 * score_corpus(predict_corpus(self.system.nlp, corpus))[f"rel_{average}_f"]
 
     def _time(self, run: Callable[[Any], None], inputs: object) -> float:
         start = self._clock()
@@ -104,3 +104,18 @@ class Timer:
             # This waits for every stream of the device, torch's included.
             cupy.cuda.Device().synchronize()
         return time.perf_counter()
+
+
+def get_class(kind: str) -> type[System]:
+    """Import only the kind asked for, so that no process holds another system's libraries."""
+    if kind == LITERAL:
+        from .literal_pipe import LiteralPipe
+
+        return LiteralPipe
+    if kind == ENCODER:
+        from .pair_encoder import PairEncoder
+
+        return PairEncoder
+    from .pipelines import Pipeline
+
+    return Pipeline

@@ -10,10 +10,11 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from spacy_relvote import RelvoteError
-from spacy_relvote.arguments import get_arguments, set_arguments
-from spacy_relvote.candidates import Candidates, build_sentence_pairs
-from spacy_relvote.pipeline.finder import CandidateFinder
-from spacy_relvote.relations import copy_without_relations
+from spacy_relvote.annotation.arguments import get_arguments, set_arguments
+from spacy_relvote.annotation.relations import copy_without_relations
+from spacy_relvote.pairs.candidates import Candidates
+from spacy_relvote.pairs.generator import CandidateGenerator
+from spacy_relvote.pairs.suggester import build_sentence_pairs
 
 SHORT, LONG, SPARSE, DENSE = THROUGHPUT_WORKLOADS = "short", "long", "sparse", "dense"
 SENTENCE = "sentence"
@@ -31,7 +32,7 @@ class Workload:
     pairs: list[int]
 
     @classmethod
-    def pack(cls, docs: Sequence[Doc]) -> "Workload":
+    def pack(cls, docs: Sequence[Doc]) -> Workload:
         data = DocBin(docs=docs, store_user_data=True).to_bytes()
         return cls(data, [len(doc) for doc in docs], _count_pairs(docs))
 
@@ -47,7 +48,7 @@ class Workload:
 def make_workloads(corpus: Path, *, names: Sequence[str], max_docs: int) -> dict[str, Workload]:
     """The named workloads and the single sentences, less those that the corpus cannot supply."""
     # This imports torch, which a peer's process should not be charged for.
-    from spacy_relvote.corpus_files import read_docs
+    from spacy_relvote.io.corpus_files import read_docs
 
     docs = _spread([doc for _, doc in read_docs(Vocab(), corpus) if len(doc)])
     if not docs:
@@ -73,7 +74,7 @@ def make_workloads(corpus: Path, *, names: Sequence[str], max_docs: int) -> dict
 
 def find_candidates(docs: Sequence[Doc]) -> Candidates:
     """The unordered pairs that a pipe with the default settings judges."""
-    return CandidateFinder(build_sentence_pairs(), None, {})(docs, ["DEP"], None)[0]
+    return CandidateGenerator(build_sentence_pairs(), None, {})(docs, ["DEP"], None)[0]
 
 
 def _count_pairs(docs: Sequence[Doc]) -> list[int]:

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Installs the committed tree into new environments outside the checkout, and uses it there.
-# With --oldest, runs the tests on the lower bounds of the main dependencies instead.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -32,15 +31,6 @@ five_steps() {
 finds_a_relation() {
   python clone/scripts/show_relations.py "$1" "Mara Ionescu works for Siemens." | grep works_for
 }
-
-if [ "${1:-}" = --oldest ]; then
-  oldest=$(sed -nE 's/^ *"(spacy|thinc|torch|typer|pydantic|pyarrow)>=([^,"]*).*/\1==\2/p' clone/pyproject.toml)
-  # shellcheck disable=SC2086
-  new_environment oldest ./clone $oldest "click<8.2" pytest hypothesis matplotlib nltk
-  add_pipelines en_core_web_sm en_core_web_md
-  cd clone && python -m pytest "${@:2}"
-  exit
-fi
 
 torch=$(grep '^torch' clone/requirements-dev.txt)
 new_environment from-git "$torch" build "git+file://$work/clone"

@@ -1,9 +1,6 @@
 """Relation extraction for spaCy."""
 
-from .drawing import render
-from .errors import RelvoteError
-from .features.token_features import TokenFeature
-from .relations import (
+from .annotation.relations import (
     NO_RELATION,
     Relation,
     get_head,
@@ -11,6 +8,9 @@ from .relations import (
     set_head,
     set_unjudged,
 )
+from .errors import RelvoteError
+from .features.token_features import TokenFeature
+from .io.drawing import render
 
 __all__ = [
     "NO_RELATION",

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .arrays.keys import Array
 from .errors import RelvoteError, check_range
-from .ragged import Array
 
 DEFAULT_RESAMPLES = 10_000
 

@@ -5,8 +5,6 @@ from collections.abc import Collection
 
 import typer
 
-FORMAT_VERSION = 1
-
 
 class RelvoteError(ValueError, typer.BadParameter):
     """Input or a setting that cannot be used. The message gives the cause and the fix.
@@ -37,10 +35,10 @@ def check_choice(name: str, value: str, choices: Collection[str]) -> None:
         raise RelvoteError(f"The setting '{name}' is {value!r}. Use one of {', '.join(choices)}.")
 
 
-def check_version(version: object, what: str) -> None:
+def check_version(version: object, newest: int, what: str) -> None:
     """Refuse stored data that a later release wrote."""
-    if version != FORMAT_VERSION:
+    if version not in range(1, newest + 1):
         raise RelvoteError(
-            f"{what} has format version {version!r}, and this release reads version "
-            f"{FORMAT_VERSION}. Upgrade spacy-relvote."
+            f"{what} has format version {version!r}, and this release reads up to "
+            f"{newest}. Upgrade spacy-relvote."
         )

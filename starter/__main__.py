@@ -10,8 +10,9 @@ import numpy as np
 import spacy
 from typer import Option, Typer
 
-from spacy_relvote.outputs import write_files
-from spacy_relvote.pipeline import starter, storage
+from spacy_relvote.decoding.decoder import Decoder
+from spacy_relvote.io.outputs import write_files
+from spacy_relvote.pipeline.relation_voter import starter, storage
 
 from . import corpus, knowledgenet, score
 from .facts import LABELS
@@ -22,7 +23,7 @@ THRESHOLDS = {
     **dict.fromkeys(("born_in", "educated_at", "founded_by", "nationality"), 0.4),
     **dict.fromkeys(("child_of", "founded_on", "headquartered_in", "subsidiary_of"), 0.6),
 }
-SCREEN = 0.15
+CASCADE_THRESHOLD = 0.15
 
 app = Typer(add_completion=False)
 app.command("corpus")(corpus.build)
@@ -31,18 +32,20 @@ app.command("corpus")(corpus.build)
 @app.command()
 def export(model: Path, folder: Path = starter.FOLDER) -> None:
     """Put a trained pipe into the package, with its weights at half precision."""
-    learned, weights = storage.parse(storage.read_folder(model / "relation_voter"), str(model))
+    files = storage.read_folder(model / "relation_voter")
+    learned, decoder, weights = storage.parse(files, str(model), Decoder("mean"))
     assert learned is not None
     ends = LABELS.values()
     possible = {tuple(sorted(pair)) for heads, tails in ends for pair in product(heads, tails)}
     unrelated = {*combinations_with_replacement(learned.schema.types, 2)} - possible
-    learned = replace(
-        learned,
+    scope = learned.scope._replace(unrelated=learned.scope.unrelated | unrelated)
+    decoder = replace(
+        decoder,
         thresholds={label: THRESHOLDS.get(label, THRESHOLD) for label in LABELS},
-        screen=SCREEN,
-        unrelated=learned.unrelated | unrelated,
+        cascade_threshold=CASCADE_THRESHOLD,
     )
-    files = storage.dump(learned, {name: w.astype(np.float16) for name, w in weights.items()})
+    weights = {name: each.astype(np.float16) for name, each in weights.items()}
+    files = storage.dump(replace(learned, scope=scope), decoder, weights)
     write_files({folder / name: content for name, content in files.items()})
 
 

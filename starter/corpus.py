@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from spacy_relvote import Relation, set_unjudged
 from spacy_relvote.formats.doc_bins import to_doc_bin
-from spacy_relvote.outputs import write_files
+from spacy_relvote.io.outputs import write_files
 
 from . import knowledgenet, redocred, written
 from .facts import LABELS, SYMMETRIC, Extent, Passage

@@ -69,7 +69,7 @@ class Names:
 def read(seed: int = 0) -> Iterator[Passage]:
     random = Random(seed)
     names = Names(random)
-    for line in (_FOLDER / "sentences.txt").read_text(encoding="utf-8").splitlines():
+    for line in (_FOLDER / "sentences.txt").read_text().splitlines():
         if line and not line.startswith("#"):
             pattern, facts = line.split(" =>")
             for _ in range(min(_FEWEST_FILLINGS + pattern.count("|"), _MOST_FILLINGS)):

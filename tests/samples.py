@@ -8,9 +8,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_relvote import Relation, set_head
-from spacy_relvote.arguments import set_arguments
+from spacy_relvote.annotation.arguments import set_arguments
+from spacy_relvote.annotation.relations import copy_without_relations
 from spacy_relvote.formats.reading import Reader
-from spacy_relvote.relations import copy_without_relations
 
 PEOPLE = ["Ada", "Boris", "Chen", "Dara"]
 FIRMS = ["Acme", "Borealis", "Cobalt"]

@@ -7,7 +7,7 @@ import pytest
 import spacy
 
 from spacy_relvote import RelvoteError, get_head
-from spacy_relvote.arguments import get_arguments
+from spacy_relvote.annotation.arguments import get_arguments
 from spacy_relvote.formats.docs import make_docs
 
 from .ace_samples import annotation, entity, relation, write_document

@@ -12,7 +12,7 @@ import spacy
 from spacy.tokens import DocBin
 from thinc.api import Config
 
-from spacy_relvote.provenance import get_stamp
+from spacy_relvote.io.provenance import get_stamp
 
 from .ace_samples import STORY, STORY_RELATIONS, write_document
 from .commands import BASE, ROOT

@@ -10,12 +10,12 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 
 from spacy_relvote import Relation, RelvoteError, render
+from spacy_relvote.analysis.evaluation import CorpusPredictions
 from spacy_relvote.analysis.outcomes import count_misses, find_outcomes
-from spacy_relvote.arguments import set_arguments
+from spacy_relvote.annotation.arguments import set_arguments
+from spacy_relvote.evaluation.confidence import fit_decoder
 from spacy_relvote.features.atoms import ATOMS
 from spacy_relvote.layers.log_linear import get_table
-from spacy_relvote.training.confidence import choose_threshold
-from spacy_relvote.training.evaluation import CorpusPredictions
 
 from .commands import DEMO, run
 from .samples import clause, clauses, committee, examples_of, initialized, random_doc, voter
@@ -126,7 +126,7 @@ def test_render_draws_each_passage_and_writes_a_page(nlp, tmp_path):
     doc = Doc.from_docs([clause(nlp.vocab, verb=verb) for verb in ("joined", "visited", "founded")])
     markup = render(doc, tmp_path / "page.html")
     assert markup._repr_html_() == markup and markup.count('class="relvote"') == 3
-    assert (tmp_path / "page.html").read_text(encoding="utf-8").endswith(markup)
+    assert (tmp_path / "page.html").read_text().endswith(markup)
     doc._.relations = [Relation(doc.ents[0], doc.ents[3], "x")]
     assert render([doc, nlp(""), nlp("No entities")]).count('class="relvote"') == 3
 
@@ -191,4 +191,6 @@ def test_the_threshold_is_half_of_the_f1_on_dev(trained, n_missed, threshold):
     apart = [faulty_docs(trained.vocab)["unreachable pair"] for _ in range(n_missed)]
     examples = examples_of([clause(trained.vocab), *apart])
     batch = trained.get_pipe("relation_voter").predict([each.predicted for each in examples])
-    assert choose_threshold([batch], examples, {}) == threshold
+    pipe = trained.get_pipe("relation_voter")
+    fitted = fit_decoder(pipe.decoder, [batch], pipe.make_matcher(examples))
+    assert set(fitted.thresholds.values()) == {threshold}

@@ -3,8 +3,8 @@ from itertools import combinations
 import pytest
 
 from spacy_relvote import RelvoteError
-from spacy_relvote.candidates import build_sentence_pairs
-from spacy_relvote.pipeline.finder import CandidateFinder
+from spacy_relvote.pairs.generator import CandidateGenerator
+from spacy_relvote.pairs.suggester import build_sentence_pairs
 
 from .samples import random_doc
 
@@ -25,8 +25,8 @@ def test_counting_by_start_is_the_papers_rule(nlp, max_between):
     docs = [random_doc(nlp.vocab, seed) for seed in range(200)]
 
     def find(**settings):
-        finder = CandidateFinder(build_sentence_pairs(**settings), None, {})
-        return finder(docs, ["DEP"], None)[0]
+        generator = CandidateGenerator(build_sentence_pairs(**settings), None, {})
+        return generator(docs, ["DEP"], None)[0]
 
     by_start = find(max_between=max_between, count_by="start")
     assert by_start.pairs.tolist() == literal_pairs(by_start.arguments, max_between)

@@ -28,7 +28,7 @@ def shrink(path):
 
 
 def rewrite(source, target, old, new):
-    target.write_text(source.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    target.write_text(source.read_text().replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -186,7 +186,7 @@ def test_convert_checks_an_archive_and_holds_out_a_fixed_tenth(tmp_path):
 def test_convert_names_the_fields_that_it_does_not_know(tmp_path):
     rewrite(DEMO / "dev.jsonl", tmp_path / "in.jsonl", '"tail":', '"symetric": true, "tail":')
     assert "symetric" in run("relvote", "convert", tmp_path / "in.jsonl", tmp_path / "out.jsonl")
-    assert "symetric" in (tmp_path / "out.jsonl").read_text(encoding="utf-8")
+    assert "symetric" in (tmp_path / "out.jsonl").read_text()
 
 
 def test_convert_refuses_what_would_lose_data(tmp_path):

@@ -5,8 +5,8 @@ import pytest
 import spacy
 
 from spacy_relvote import RelvoteError
-from spacy_relvote.calibration import Calibration, calibration_error
-from spacy_relvote.training.confidence import fit_calibration, report_confidence
+from spacy_relvote.decoding.calibration import Calibration, calibration_error
+from spacy_relvote.evaluation.confidence import fit_decoder, report_confidence
 
 from .samples import blank_with_vectors, examples_of, fit, initialized, random_doc, small_committee
 
@@ -25,6 +25,11 @@ def reload(nlp, **settings):
     loaded = spacy.util.load_model_from_config(config, vocab=nlp.vocab)
     loaded.get_pipe("relation_voter").from_bytes(nlp.get_pipe("relation_voter").to_bytes())
     return loaded.get_pipe("relation_voter")
+
+
+def confidence(pipe, predictions, examples):
+    relations = replace(pipe.decoder, threshold=0.1).decode(predictions)
+    return report_confidence(relations, pipe.make_matcher(examples))
 
 
 def found(pipe, examples):
@@ -67,8 +72,9 @@ def test_a_fit_on_degenerate_data_keeps_the_order_of_scores(is_right):
 
 def test_the_rivals_are_the_likeliest_relations_that_share_a_sentence_a_head_or_a_tail(unsure):
     nlp, examples = unsure
-    predictions = reload(nlp, threshold=0.0).predict(example.predicted for example in examples)
-    relations = [each for doc in predictions.relations() for each in doc]
+    pipe = reload(nlp, threshold=0.0)
+    predictions = pipe.predict(example.predicted for example in examples)
+    relations = [each for doc in pipe.decoder.decode(predictions) for each in doc]
 
     def groups(relation):
         first = min(relation.head, relation.tail)
@@ -84,13 +90,13 @@ def test_the_rivals_are_the_likeliest_relations_that_share_a_sentence_a_head_or_
         for n in range(3)
     ]
     assert np.count_nonzero(expected, axis=1).min() > 10
-    np.testing.assert_allclose(predictions.propose().evidence[1:], expected, atol=1e-6)
+    np.testing.assert_allclose(pipe.decoder.propose(predictions).evidence[1:], expected, atol=1e-6)
 
 
 def test_calibrated_scores_do_not_depend_on_other_docs(unsure):
     nlp, examples = unsure
     pipe = reload(nlp, threshold=0.0)
-    pipe.set_calibration(Calibration(1.2, 1.0, -2.0, -1.0, 0.5), 0.4)
+    pipe.decoder = replace(pipe.decoder, calibration=Calibration(1.2, 1.0, -2.0, -1.0, 0.5))
     together = found(pipe, examples[:30])
     alone = [score for example in examples[:30] for score in found(pipe, [example]).values()]
     assert alone == pytest.approx([*together.values()], abs=1e-5)
@@ -129,8 +135,9 @@ def test_the_reported_trade_is_what_each_threshold_scores(unsure):
     pipe = reload(nlp)
     docs = [example.predicted for example in examples]
     predictions = pipe.predict(docs)
-    for row in report_confidence([predictions], examples, {})["thresholds"]:
-        pipe.set_annotations(docs, replace(predictions, threshold=row["threshold"]))
+    for row in confidence(pipe, predictions, examples)["thresholds"]:
+        pipe.set_threshold(row["threshold"])
+        pipe.set_annotations(docs, predictions)
         scores = pipe.score(examples)
         assert [row[key] for key in "prf"] == [scores[f"rel_micro_{key}"] for key in "prf"]
 
@@ -141,9 +148,9 @@ def test_a_calibration_lowers_the_error_and_is_stored(unsure):
 
     def error():
         predictions = pipe.predict(example.predicted for example in examples)
-        return report_confidence([predictions], examples, {})["calibration_error"], predictions
+        return confidence(pipe, predictions, examples)["calibration_error"], predictions
 
     before, predictions = error()
-    pipe.set_calibration(fit_calibration([predictions], examples, {}), 0.4)
+    pipe.decoder = fit_decoder(pipe.decoder, [predictions], pipe.make_matcher(examples))
     assert error()[0] < before / 2
     assert found(reload(nlp).from_bytes(pipe.to_bytes()), examples) == found(pipe, examples)

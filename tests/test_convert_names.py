@@ -2,8 +2,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin, Span
 
+from spacy_relvote.io.provenance import get_stamp
 from spacy_relvote.presets import make_config, override
-from spacy_relvote.provenance import get_stamp
 
 from .commands import BASE, fail, run
 from .samples import block, committee, triples

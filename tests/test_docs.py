@@ -20,7 +20,7 @@ COMMANDS = typer.main.get_command(spacy.cli.app)
 
 
 def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 def spacy_commands(code):
@@ -73,21 +73,30 @@ def test_a_pages_examples_work(page, folder, monkeypatch, capsys):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / name if name else page
         assert target.exists(), name
         if anchor:
-            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
 
 
 def test_the_reference_is_complete():
-    text = "".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
+    text = "".join(page.read_text() for page in DOCS.glob("*.md"))
     names = [
         each.name.removeprefix("spacy-relvote.")
         for each in distribution("spacy-relvote").entry_points
     ]
     names += spacy.blank("en").get_factory_meta("relation_voter").default_config
-    for command in COMMANDS.commands["relvote"].commands.values():
-        names += [o for parameter in command.params for o in parameter.opts if o.startswith("--")]
     assert [name for name in names if name not in text] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS.commands["relvote"].commands)
+def test_each_option_is_listed_under_its_command(name):
+    own_pages = {"compare": "comparing.md", "grid": "experiments.md"}
+    text = (DOCS / own_pages.get(name, "reference.md")).read_text()
+    if name not in own_pages:
+        text = re.split(r"\n#{2,3} ", text.split(f"### `{name}`")[1])[0]
+    parameters = COMMANDS.commands["relvote"].commands[name].params
+    options = {each for parameter in parameters for each in parameter.opts if each[:2] == "--"}
+    assert options <= set(re.findall(r"--[\w-]+", text))

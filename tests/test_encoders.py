@@ -22,7 +22,7 @@ TOK2VEC = {
 MEAN = {"@layers": "reduce_mean.v1"}
 
 
-def reading(tok2vec):
+def error_context(tok2vec):
     words = block("Encoded", dropout=0.0)
     voters = {"cnn": voter(cnn(max_norm=0.0)), "gru": voter(gru(input="path", max_norm=0.0))}
     return {
@@ -46,7 +46,7 @@ def assemble(kind, bert):
         layer |= {**transformer, "tokenizer_config": {}}
     else:
         layer = TOK2VEC
-    nlp.add_pipe("relation_voter", config={"model": reading(layer)})
+    nlp.add_pipe("relation_voter", config={"model": error_context(layer)})
     return nlp
 
 
@@ -113,7 +113,7 @@ def build_probe():
 
 def test_the_encoder_runs_once_a_doc_and_gets_the_true_gradient(nlp):
     pipe = nlp.add_pipe(
-        "relation_voter", config={"model": reading({"@architectures": "tests.Probe.v1"})}
+        "relation_voter", config={"model": error_context({"@architectures": "tests.Probe.v1"})}
     )
     pipe.batch_tokens = 60
     examples = examples_of([random_doc(nlp.vocab, seed) for seed in range(12)])
@@ -139,6 +139,6 @@ def test_encoded_words_and_a_tok2vec_need_each_other(nlp):
         nlp.add_pipe(
             "relation_voter", config={"model": {**committee(a=voter(cnn())), "tok2vec": TOK2VEC}}
         )
-    pipe = nlp.add_pipe("relation_voter", config={"model": reading(None)})
+    pipe = nlp.add_pipe("relation_voter", config={"model": error_context(None)})
     with pytest.raises(RelvoteError, match="needs a 'tok2vec'"):
         pipe.initialize(lambda: examples_of(clauses(nlp.vocab)))

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
 from spacy_relvote import RelvoteError, set_head, set_unjudged
-from spacy_relvote.cli.convert import Inputs, read_entries
+from spacy_relvote.cli.convert import ReadOptions, read_entries
 from spacy_relvote.formats.docs import make_docs
 from spacy_relvote.formats.record import Record
 
@@ -26,7 +26,7 @@ BLANK = spacy.blank("en")
 
 class Conversion:
     def __init__(self, *paths, **options):
-        entries, reader, _ = read_entries(Inputs(paths, **options))
+        entries, reader, _ = read_entries(ReadOptions(paths, **options))
         self.records = [Record.model_validate_json(each.line) for each in entries]
         self.ledger = reader.ledger
         self.relations = [each for record in self.records for each in exports.relations(record)]
@@ -319,7 +319,7 @@ def test_a_value_of_any_other_type_gives_docs_or_a_clear_error(read, format):
 
 def count_labelled(path):
     """The relations of a sample, counted without the readers."""
-    text = path.read_text(encoding="utf-8")
+    text = path.read_text()
     if path.suffix == ".ann":
         bodies = [(line[0], len(line.split())) for line in text.split("\n") if line.strip()]
         per_kind = {"R": lambda n: 1, "E": lambda n: n - 2, "*": lambda n: (n - 2) * (n - 3) // 2}

@@ -20,13 +20,13 @@ from spacy.tokens import Doc, DocBin, Span
 from typer.testing import CliRunner
 
 from spacy_relvote import Relation
-from spacy_relvote.arguments import get_arguments, set_arguments
+from spacy_relvote.annotation.arguments import get_arguments, set_arguments
 from spacy_relvote.extraction import annotator, inputs
 from spacy_relvote.extraction.journal import Journal
 from spacy_relvote.formats.docs import make_docs
 from spacy_relvote.formats.writers import WRITERS
-from spacy_relvote.pipeline import finder
-from spacy_relvote.provenance import set_stamp
+from spacy_relvote.io.provenance import set_stamp
+from spacy_relvote.pairs import generator
 
 from . import exports
 from .commands import fail, run
@@ -186,7 +186,7 @@ def test_brat_output_stays_in_its_folder_and_replaces_no_work(raw_text_model, tm
 
 def test_bad_records_are_placed_and_the_rest_goes_through(raw_text_model, tmp_path, monkeypatch):
     monkeypatch.setattr(inputs, "MAX_RECORD_BYTES", 1_100_000)
-    monkeypatch.setattr(finder, "MAX_PAIRS", 100)
+    monkeypatch.setattr(generator, "MAX_PAIRS", 100)
     bad = [
         *(b"{cut", b"[1]", b'{"text": 5}', b'{"text": "caf\xe9"}', rb'{"text": "\ud800"}'),
         b'{"text": "a", "spans": [{"start": 0, "end": 9}]}',

@@ -8,7 +8,7 @@ from spacy_relvote import Relation
 from spacy_relvote.features.chunks import Chunks
 from spacy_relvote.features.paths import find_paths
 from spacy_relvote.features.schema import look_up_vectors
-from spacy_relvote.tokens import ANNOTATIONS, Tokens
+from spacy_relvote.pairs.tokens import ANNOTATIONS, Tokens
 
 from .samples import clause, initialized
 

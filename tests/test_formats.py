@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_relvote import RelvoteError, get_head, get_unjudged
-from spacy_relvote.arguments import get_arguments
+from spacy_relvote.annotation.arguments import get_arguments
 from spacy_relvote.formats.docs import make_docs
 from spacy_relvote.formats.record import Record
-from spacy_relvote.outputs import write_files
+from spacy_relvote.io.outputs import write_files
 
 from .samples import read_records, triples
 

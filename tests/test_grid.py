@@ -5,15 +5,16 @@ import pytest
 import spacy
 import srsly
 from spacy.cli.train import train
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 from typer.testing import CliRunner
 
+from spacy_relvote.analysis.evaluation import predict_corpus, score_corpus
+from spacy_relvote.annotation.relations import Relation
 from spacy_relvote.cli import app
 from spacy_relvote.experiments.runs import Run
 from spacy_relvote.presets import make_config, override
-from spacy_relvote.training.evaluation import evaluate, predict_corpus
 
-from .samples import cnn, committee, gru, random_doc, voter
+from .samples import clause, clauses, cnn, committee, gru, random_doc, voter
 
 SHORT = {"training.max_steps": 6, "training.eval_frequency": 3}
 GRID = {
@@ -75,7 +76,7 @@ def test_an_interrupted_grid_resumes_and_ranks_on_dev(folder, monkeypatch):
     assert list(test) == list(dev)
     both = scores["both, dropout=0.5"]
     cell = f"{100 * statistics.mean(both):.2f} ± {100 * statistics.stdev(both):.2f}"
-    table = (folder / "out" / "grid.md").read_text(encoding="utf-8")
+    table = (folder / "out" / "grid.md").read_text()
     assert cell in next(line for line in table.splitlines() if "| both, dropout=0.5" in line)
     assert "| x | cnn, dropout=0.0 |" in table
 
@@ -86,7 +87,7 @@ def test_a_run_scores_as_spacy_train_and_evaluate_do(folder):
     config.to_disk(folder / "config.cfg", interpolate=False)
     paths = {f"paths.{name}": f"{folder / name}.spacy" for name in ("train", "dev")}
     train(folder / "config.cfg", folder / "model", overrides={**paths, "training.dropout": 0.2})
-    expected = evaluate(
+    expected = score_corpus(
         predict_corpus(spacy.load(folder / "model" / "model-best"), folder / "test.spacy")
     )
     expected = {key: value for key, value in expected.items() if key.startswith("rel_")}
@@ -128,3 +129,16 @@ def test_a_bad_grid_is_refused_before_any_training(folder, grid, message):
     assert outcome.exit_code == 1
     assert message in outcome.output
     assert not (folder / "out").exists()
+
+
+@pytest.mark.parametrize("preset", ["efficiency", "paper-cnn"])
+def test_a_grid_scores_relations_that_cross_sentences(tmp_path, preset):
+    vocab = spacy.blank("en").vocab
+    docs = [Doc.from_docs([each, clause(vocab, verb="visited")]) for each in clauses(vocab)]
+    for doc in docs:
+        doc._.relations = [Relation(doc.ents[0], doc.ents[3], "knows_of")]
+    for name in ("train", "dev", "test"):
+        DocBin(store_user_data=True, docs=docs).to_disk(tmp_path / f"{name}.spacy")
+    outcome = run_grid(tmp_path, {"preset": preset, "overrides": {"training.max_steps": 30}})
+    assert outcome.exit_code == 0, outcome.output
+    assert [each["(config)"][0]["rel_micro_f"] for each in results(tmp_path).values()] == [1, 1]

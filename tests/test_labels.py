@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from spacy_relvote import Relation, RelvoteError, set_unjudged
-from spacy_relvote.labels import BACKWARD, EXCLUDED, FORWARD, Classes, Link
 from spacy_relvote.layers.optimizers import build_adadelta
 from spacy_relvote.layers.weights import get_weights
+from spacy_relvote.pairs.classes import BACKWARD, EXCLUDED, FORWARD, Classes, Link
 
 from .samples import clause, clauses, examples_of, fit, initialized, triples
 

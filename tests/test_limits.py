@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 
 from spacy_relvote import RelvoteError, get_head, get_unjudged, set_unjudged
-from spacy_relvote.arguments import get_arguments
+from spacy_relvote.annotation.arguments import get_arguments
+from spacy_relvote.annotation.limits import MAX_ARGUMENTS, MAX_SPAN_TOKENS
 from spacy_relvote.formats.docs import make_docs, make_record
 from spacy_relvote.formats.record import Record
-from spacy_relvote.limits import MAX_ARGUMENTS, MAX_SPAN_TOKENS
 
 from .commands import DEMO, run, train_command
 from .samples import clause, random_doc, triples

@@ -8,11 +8,11 @@ import spacy
 import torch
 from thinc.api import SGD
 
-from spacy_relvote.arguments import get_arguments
+from spacy_relvote.annotation.arguments import get_arguments
 from spacy_relvote.features import extractor
 from spacy_relvote.features.templates import PAPER_TEMPLATES
-from spacy_relvote.labels import BACKWARD, FORWARD, Link
 from spacy_relvote.layers.weights import get_weights
+from spacy_relvote.pairs.classes import BACKWARD, FORWARD, Link
 
 from .literal import Literal
 from .literal_features import Chunked, atoms, feature_keys, head_of, token_keys

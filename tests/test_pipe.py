@@ -60,7 +60,7 @@ def test_fewer_than_two_arguments_need_no_parse(trained):
     docs = [trained.make_doc(""), one, clause(trained.vocab), trained.make_doc("")]
     assert [len(doc._.relations) for doc in trained.pipe(docs)] == [0, 0, 1, 0]
     assert trained("")._.relations == trained(one)._.relations == ()
-    assert trained.get_pipe("relation_voter").predict([]).relations() == []
+    assert list(trained.pipe([])) == []
 
 
 def test_training_gets_past_docs_without_pairs(nlp):

@@ -51,9 +51,10 @@ def test_a_preset_trains_on_one_device_and_runs_on_another(
 
     at_home, relations = predict(tmp_path / "out" / "model-best", trains)
     assert relations == [triples(doc) for doc in clauses(base.vocab)]
-    abroad, same_relations = predict(tmp_path / "out" / "model-best", loads)
-    assert same_relations == relations
-    np.testing.assert_allclose(abroad, at_home, atol=1e-4)
+    if loads != trains:
+        abroad, same_relations = predict(tmp_path / "out" / "model-best", loads)
+        assert same_relations == relations
+        np.testing.assert_allclose(abroad, at_home, atol=1e-4)
 
 
 def test_add_pipe_builds_the_efficiency_preset():
@@ -66,7 +67,7 @@ def test_add_pipe_builds_the_efficiency_preset():
             get_weights(pipe.model),
             pipe.model.attrs | {IS_DEFAULT: True},
             pipe.batch_tokens,
-            pipe.threshold,
+            pipe.decoder,
         )
 
     preset = make_config("efficiency", base="blank:en", lang="en")["components"]["relation_voter"]

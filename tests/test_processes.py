@@ -1,4 +1,4 @@
-"""What only a new process can show: discovery through entry points, fork and spawn."""
+"""What only a new process can show: discovery through entry points, and worker processes."""
 
 import os
 import subprocess
@@ -6,7 +6,11 @@ import sys
 from importlib.metadata import distribution
 
 import pytest
+import spacy
 from spacy.tokens import DocBin
+
+from spacy_relvote.io.workers import map_in_order
+from spacy_relvote.presets import make_config, override
 
 from .samples import clauses, examples_of, triples
 
@@ -36,7 +40,7 @@ def python(*arguments):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot fork")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", ["fork", "forkserver"])
 def test_two_processes_give_the_same_relations(trained, tmp_path, method):
     gold = clauses(trained.vocab) * 40
     trained.to_disk(tmp_path / "pipeline")
@@ -59,4 +63,21 @@ def test_a_blank_pipeline_imports_only_the_light_modules():
     code = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
     modules = python("-c", code).split()
     assert "spacy_relvote.pipeline.factories" in modules
-    assert "spacy_relvote.pipeline.pipe" not in modules
+    assert "spacy_relvote.pipeline.relation_voter.pipe" not in modules
+
+
+def test_workers_take_a_deep_encoder_that_was_saved_in_half_precision(bert, tmp_path):
+    import transformers
+
+    deep = transformers.AutoConfig.from_pretrained(bert, num_hidden_layers=24)
+    transformers.BertModel(deep).bfloat16().save_pretrained(tmp_path / "deep")
+    transformers.AutoTokenizer.from_pretrained(bert).save_pretrained(tmp_path / "deep")
+    config = make_config("transformer", base="blank:en", lang="en")
+    nlp = spacy.util.load_model_from_config(
+        override(config, {"model.tok2vec.name": str(tmp_path / "deep"), "threshold": 0.0})
+    )
+    docs = clauses(nlp.vocab)
+    nlp.get_pipe("relation_voter").initialize(lambda: examples_of(docs))
+    expected = [triples(nlp(doc)) for doc in docs[:2]]
+    assert all(expected)
+    assert [*map(triples, map_in_order(nlp, docs[:2], 2))] == expected

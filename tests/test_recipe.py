@@ -8,10 +8,10 @@ from spacy.tokens import Doc, DocBin
 from spacy.training.initialize import init_nlp
 
 from spacy_relvote import Relation, set_unjudged
-from spacy_relvote.labels import EXCLUDED
 from spacy_relvote.layers.batch import Batch
+from spacy_relvote.layers.loss import cross_entropy
 from spacy_relvote.layers.optimizers import build_adamw
-from spacy_relvote.pipeline.lessons import cross_entropy
+from spacy_relvote.pairs.classes import EXCLUDED
 from spacy_relvote.presets import make_config, override
 
 from .samples import block, clause, clauses, cnn, committee, initialized, voter
@@ -94,7 +94,7 @@ def test_types_are_skipped_once_they_were_often_judged_and_never_related(
     candidates = pipe.predict([dated(0), clause(nlp.vocab), dated(1)]).candidates
     assert np.diff(candidates.doc_bounds()).tolist() == [not is_skipped, 1, not is_skipped]
     assert len(pipe.predict([dated(0)]).candidates.pairs) == (not is_skipped)
-    assert pipe.predict([]).relations() == []
+    assert pipe.decoder.decode(pipe.predict([])) == []
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from spacy.pipeline import merge_entities
 from spacy.tokens import Doc, DocBin, Span
 
 from spacy_relvote import Relation, RelvoteError, get_head, get_unjudged, set_head, set_unjudged
-from spacy_relvote.relations import is_annotated
+from spacy_relvote.annotation.relations import is_annotated
 
 from .samples import clause, triples
 

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_relvote import Relation, RelvoteError, set_unjudged
-from spacy_relvote.pipeline.scorer import score_relations
+from spacy_relvote.evaluation.scorer import score_relations
 
 from .samples import clause
 

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin, Span
 from thinc.api import Config
 
 from spacy_relvote import Relation, RelvoteError, get_head, get_unjudged, set_head, set_unjudged
-from spacy_relvote.arguments import get_arguments
+from spacy_relvote.annotation.arguments import get_arguments
 from spacy_relvote.training.passages import cut_passages
 
 from . import exports
@@ -92,7 +92,7 @@ def test_an_untrained_spancat_gives_the_pipe_no_pairs(tmp_path):
 
 
 def demo():
-    return map(json.loads, (DEMO / "train.jsonl").read_text(encoding="utf-8").splitlines())
+    return map(json.loads, (DEMO / "train.jsonl").read_text().splitlines())
 
 
 @needs_base
@@ -169,7 +169,7 @@ def test_a_long_entity_and_a_far_pair_widen_the_reach_unless_it_is_set(nlp):
     doc.ents = [Span(doc, 0, 1, "PERSON"), Span(doc, 201, 351, "ORG")]
     doc._.relations = [Relation(*doc.ents, "x")]
     pipe, examples = initialized(nlp, [doc])
-    assert pipe.learned.reach == (0, 350, 24) and pipe.update(examples)[pipe.name] > 0
+    assert pipe.learned.scope.reach == (0, 350, 24) and pipe.update(examples)[pipe.name] > 0
     copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     assert len(copy.get_pipe("relation_voter").predict([doc]).candidates.pairs) == 1
     nlp.remove_pipe("relation_voter")
@@ -189,7 +189,7 @@ def test_a_parsers_slips_do_not_widen_the_window(nlp, last_word, n_apart, window
         return doc
 
     pipe, _ = initialized(nlp, [pair(number < n_apart) for number in range(20)])
-    assert pipe.learned.reach.window == window
+    assert pipe.learned.scope.reach.window == window
 
 
 def test_passages_hold_all_of_a_docs_annotation(nlp):

@@ -11,7 +11,7 @@ from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_relvote import Relation, RelvoteError, get_unjudged
-from spacy_relvote.pipeline.starter import FOLDER
+from spacy_relvote.pipeline.relation_voter.starter import FOLDER
 from starter import corpus, knowledgenet, score, written
 from starter.facts import LABELS, Fact, Passage
 
@@ -58,12 +58,12 @@ def test_it_has_the_labels_and_fits_the_package(starter):
 def test_the_screen_spares_the_second_voter_and_loses_no_relation(starter):
     pipe = starter.get_pipe("relation_voter")
     docs = [*starter.pipe(record.text for record in read_records(DEMO / "dev.jsonl"))]
-    screened, full = pipe.predict(docs), pipe.predict(docs, screen=False)
-    spared = full.probabilities[0, :, 0] >= 1 - pipe.learned.screen
+    screened, full = pipe.predict(docs), pipe.predict(docs, cascade=False)
+    spared = full.probabilities[0, :, 0] >= 1 - pipe.decoder.cascade_threshold
     assert spared.any() and not spared.all()
     expected = np.where(spared[:, None], full.probabilities[0], full.probabilities[1])
     np.testing.assert_allclose(screened.probabilities[1], expected, atol=1e-5)
-    np.testing.assert_array_equal(screened.propose().pairs, full.propose().pairs)
+    np.testing.assert_array_equal(*(pipe.decoder.propose(each).pairs for each in (screened, full)))
     lenient = with_starter(threshold=0.1).get_pipe("relation_voter").predict(docs)
     np.testing.assert_allclose(lenient.probabilities, full.probabilities, atol=1e-5)
 

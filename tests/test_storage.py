@@ -9,11 +9,14 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_relvote import RelvoteError
+from spacy_relvote.decoding.calibration import Calibration
 from spacy_relvote.training.corpus import read_examples
 
+from .commands import run, train_command
 from .samples import blank_with_vectors, clause, clauses, triples
 
 FORMAT_1 = Path(__file__).parent / "format-1"
+RELEASE_0_3_0 = Path(__file__).parent / "release-0.3.0"
 
 
 def probabilities(nlp):
@@ -76,3 +79,20 @@ def test_a_pipeline_and_corpus_of_format_1_give_their_recorded_results():
     assert [list(map(list, triples(each.reference))) for each in examples] == expected["gold"]
     predictions = nlp.get_pipe("relation_voter").predict([each.predicted for each in examples])
     np.testing.assert_allclose(predictions.probabilities, expected["probabilities"], atol=1e-4)
+
+
+def test_a_calibrated_pipeline_of_0_3_0_gives_its_recorded_relations():
+    nlp = spacy.load(RELEASE_0_3_0 / "pipeline")
+    docs = nlp.pipe(eg.predicted for eg in read_examples(nlp, path=RELEASE_0_3_0 / "corpus.spacy"))
+    found = [
+        [[r.head.start, r.label, r.tail.start, pytest.approx(r.score, abs=1e-4)] for r in relations]
+        for relations in (doc._.relations for doc in docs)
+    ]
+    assert found == json.loads((RELEASE_0_3_0 / "expected.json").read_text()) and all(found[:2])
+
+
+def test_a_config_of_0_3_0_trains_and_is_still_calibrated(tmp_path):
+    command = train_command(RELEASE_0_3_0, train="corpus.spacy", dev="corpus.spacy")
+    run(*command, "--output", tmp_path, "--training.max_steps", 20)
+    decoder = spacy.load(tmp_path / "model-best").get_pipe("relation_voter").decoder
+    assert decoder.calibration != Calibration() and decoder.thresholds

@@ -9,8 +9,8 @@ from spacy.training import Example
 from spacy_relvote import Relation, RelvoteError
 from spacy_relvote.features.extractor import Extractor
 from spacy_relvote.layers.batch import Batch
+from spacy_relvote.layers.inputs import InputSpec
 from spacy_relvote.layers.optimizers import build_adadelta
-from spacy_relvote.layers.views import View
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.training.batcher import build_batcher
 from spacy_relvote.training.corpus import N_PAIRS
@@ -130,7 +130,7 @@ def test_a_network_keeps_every_tensor_on_its_device(nlp, network):
     shim = pipe.model.get_ref("only").get_ref("networks.net0").shims[0]
     classifier = shim.classifier.to("meta")
     words = torch.empty(len(batch.word_rows), 8, device="meta", requires_grad=True)
-    inputs = batch.network_inputs(View("sentence", None, None), False, torch.device("meta"))
+    inputs = batch.network_inputs(InputSpec("sentence", None, None), False, torch.device("meta"))
     classifier(words, inputs, dropout=0.5).sum().backward()
     classifier.limit_norms(3.0)
     sequences = inputs.sequences

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from spacy_relvote.voting import vote
+from spacy_relvote.decoding.voting import vote
 
 from . import literal
 

@@ -10,16 +10,16 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..arguments import get_arguments, has_arguments, spans_nest
-from ..candidates import build_sentence_pairs
+from ..annotation.arguments import get_arguments, has_arguments, spans_nest
+from ..annotation.sentences import Sentences
 from ..formats.selection import text_key
-from ..labels import Link
-from ..pipeline.finder import CandidateFinder
-from ..pipeline.gold import Annotation, PairKey, symmetric_labels
-from ..pipeline.initialization import Survey, related_pairs, survey_candidates
-from ..pipeline.lessons import match_gold
-from ..provenance import get_stamp
-from ..sentences import Sentences
+from ..io.provenance import get_stamp
+from ..pairs.classes import Link
+from ..pairs.generator import CandidateGenerator
+from ..pairs.gold import Annotation, PairKey, symmetric_labels
+from ..pairs.suggester import build_sentence_pairs
+from ..pairs.targets import match_gold
+from ..pipeline.relation_voter.initialization import Survey, related_pairs, survey_candidates
 
 FEWEST_EXAMPLES = 20
 # Shorter sentences, such as headings, recur by chance.
@@ -43,7 +43,7 @@ class Corpus:
     counts: Counter[tuple[str, str, str]]
 
     @classmethod
-    def of(cls, docs: Sequence[Doc]) -> "Corpus":
+    def of(cls, docs: Sequence[Doc]) -> Corpus:
         symmetric = symmetric_labels(docs)
         golds = [Annotation.read(doc, {}, symmetric) for doc in docs]
         counts: Counter[tuple[str, str, str]] = Counter()
@@ -71,8 +71,8 @@ def diagnose(train: Corpus, dev: Corpus | None) -> Iterator[Finding]:
         if not has_arguments(doc, None):
             doc.set_ents([])
     examples = [Example(doc, doc) for doc in train.docs]
-    finder = CandidateFinder(build_sentence_pairs(), None, {})
-    survey = survey_candidates(examples, finder, train.golds)
+    generator = CandidateGenerator(build_sentence_pairs(), None, {})
+    survey = survey_candidates(examples, generator, train.golds)
     yield from _check_labels(train)
     yield from _check_directions(train)
     yield from _check_reach(train, survey)
@@ -136,7 +136,7 @@ def _check_directions(train: Corpus) -> Iterator[Finding]:
 
 
 def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
-    candidates, reach = survey.candidates, survey.reach
+    candidates, reach = survey.candidates, survey.scope.reach
     matches = [links for each in match_gold(candidates, train.golds) for links, _ in each]
     n_reached, n_gold = sum(map(len, matches)), train.counts.total()
     statement = (
@@ -156,9 +156,9 @@ def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
         yield Finding(
             "reach", f"Related pairs within each window of sentences: {', '.join(shares)}."
         )
-    if survey.spans_key is not None:
-        yield Finding("spans", f"The arguments are in doc.spans[{survey.spans_key!r}].")
-    if spans_nest(train.docs, survey.spans_key):
+    if survey.scope.spans_key is not None:
+        yield Finding("spans", f"The arguments are in doc.spans[{survey.scope.spans_key!r}].")
+    if spans_nest(train.docs, survey.scope.spans_key):
         statement = "Spans nest, so 'init-config --with-ner --train FILE' will choose a spancat."
         yield Finding("spans", statement)
 

@@ -1,21 +1,23 @@
 """What became of each gold relation, and whether each predicted one is right."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from enum import Enum
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from spacy.training import Example
 
-from ..arguments import get_arguments
-from ..labels import Link
-from ..pipeline.gold import Annotation, PairKey, argument_keys, link_of, span_key, symmetric_labels
-from ..relations import Relation, get_relations
-from ..training.evaluation import CorpusPredictions
+from ..annotation.arguments import get_arguments
+from ..annotation.relations import Relation
+from ..evaluation.matching import Match
+from ..pairs.classes import Link
+from ..pairs.generator import CandidateGenerator
+from ..pairs.gold import PairKey, argument_keys, pair_key, span_key
+from .evaluation import CorpusPredictions
 
 
-class Kind(str, Enum):
+class Kind(StrEnum):
     RIGHT = "right"
     ENTITY_ERROR = "entity error"
     UNREACHABLE = "unreachable pair"
@@ -36,14 +38,9 @@ class Outcome(NamedTuple):
 
 def find_outcomes(run: CorpusPredictions) -> list[Outcome]:
     """Each gold relation occurs once, and so does each predicted one that can be judged."""
-    run.vote(run.pipe.voters)
-    references = [example.reference for example in run.examples]
-    symmetric = symmetric_labels(references) | run.pipe.learned.classes.symmetric
-    return [
-        outcome
-        for example, judged in zip(run.examples, _judged_pairs(run), strict=True)
-        for outcome in _compare(example, judged, run, symmetric)
-    ]
+    found = run.vote(run.pipe.voters)
+    per_doc = zip(run.examples, found, run.matcher(found), _judged_pairs(run), strict=True)
+    return [outcome for each in per_doc for outcome in _compare(*each, run.pipe.generator)]
 
 
 def count_misses(outcomes: Iterable[Outcome]) -> dict[str, int]:
@@ -60,27 +57,26 @@ def _judged_pairs(run: CorpusPredictions) -> Iterator[set[PairKey]]:
     for batch in run.batches:
         keys, pairs = argument_keys(batch.candidates.arguments), batch.candidates.pairs.tolist()
         for start, end in pairwise(batch.candidates.doc_bounds()):
-            yield {(min(keys[a], keys[b]), max(keys[a], keys[b])) for a, b in pairs[start:end]}
+            yield {pair_key(keys[a], keys[b]) for a, b in pairs[start:end]}
 
 
 def _compare(
-    example: Example, judged: set[PairKey], run: CorpusPredictions, symmetric: set[str]
+    example: Example,
+    predicted: Sequence[Relation],
+    matches: list[Match],
+    judged: set[PairKey],
+    generator: CandidateGenerator,
 ) -> Iterator[Outcome]:
-    label_map, spans_key = run.pipe.finder.label_map, run.pipe.finder.spans_key
-    pairs: dict[PairKey, tuple[dict[Link, Relation], dict[Link, Relation]]] = {}
-    for side, doc in enumerate((example.reference, example.predicted)):
-        for relation in get_relations(doc):
-            pair, link = link_of(relation, label_map, symmetric)
-            pairs.setdefault(pair, ({}, {}))[side][link] = relation
-    annotation = Annotation.read(example.reference, label_map, symmetric)
-    found = {span_key(span, label_map) for span in get_arguments(example.predicted, spans_key)}
-    for pair, (golds, predictions) in sorted(pairs.items()):
-        wrong = {k: each for k, each in predictions.items() if annotation.judge(pair, k) is False}
+    arguments = get_arguments(example.predicted, generator.spans_key)
+    found = {span_key(span, generator.label_map) for span in arguments}
+    for pair, group in groupby(matches, lambda match: match.pair):
+        own = list(group)
+        wrong = {m.link: predicted[m.number] for m in own if m.number is not None and not m.gold}
+        golds = [(Link(m.link.label, -m.link.direction), m.gold, m.number) for m in own if m.gold]
         # A prediction that only has its direction wrong goes with the relation of its label.
-        for link in sorted(golds, key=lambda k: Link(k.label, -k.direction) not in wrong):
-            gold, opposite = golds[link], Link(link.label, -link.direction)
-            if link in predictions:
-                yield Outcome(example, Kind.RIGHT, gold, predictions[link])
+        for opposite, gold, number in sorted(golds, key=lambda each: each[0] not in wrong):
+            if number is not None:
+                yield Outcome(example, Kind.RIGHT, gold, predicted[number])
             elif opposite in wrong:
                 yield Outcome(example, Kind.REVERSED, gold, wrong.pop(opposite))
             elif wrong:

@@ -11,12 +11,12 @@ import numpy as np
 from jinja2 import Environment
 from spacy.tokens import Span
 
-from ..arguments import extent_and_type, get_arguments
-from ..drawing import Arc, caption, draw_passage
-from ..provenance import get_stamp
-from ..relations import NO_RELATION, Relation
-from ..sentences import Sentences
-from ..training.evaluation import CorpusPredictions
+from ..annotation.arguments import extent_and_type, get_arguments
+from ..annotation.relations import NO_RELATION, Relation
+from ..annotation.sentences import Sentences
+from ..io.drawing import Arc, caption, draw_passage
+from ..io.provenance import get_stamp
+from .evaluation import CorpusPredictions
 from .outcomes import Kind, Outcome
 
 # The page stays quick to open however large the corpus is.
@@ -34,7 +34,7 @@ def make_report(
         for each in outcomes
         if each.kind != Kind.REVERSED
     )
-    page = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    page = resources.files(__package__).joinpath("report.html").read_text()
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["percent"] = lambda share: f"{100 * share:.1f}"
     return environment.from_string(page).render(
@@ -88,7 +88,7 @@ def _sample(errors: Sequence[Outcome]) -> list[Outcome]:
 
 
 def _describe(error: Outcome, run: CorpusPredictions) -> dict[str, Any]:
-    found = get_arguments(error.example.predicted, run.pipe.finder.spans_key)
+    found = get_arguments(error.example.predicted, run.pipe.generator.spans_key)
     known = set(map(extent_and_type, found))
 
     def mark(span: Span) -> Span:

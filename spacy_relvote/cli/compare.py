@@ -1,53 +1,60 @@
 """`spacy relvote compare`."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
-from ..bootstrap import check_settings
-from ..pipeline.components import get_voter
-from ..provenance import load_pipeline
-from ..training.comparison import compare
-from ..training.evaluation import predict_corpus
+from typer import Option
+
+from ..bootstrap import DEFAULT_RESAMPLES, check_settings
+from ..io.provenance import load_pipeline
+from .options import (
+    DataArgument,
+    Entities,
+    EntitiesOption,
+    GpuIdOption,
+    ModelArgument,
+    ScoresOption,
+    split_names,
+)
 from .reports import check_outputs, percent, print_table, use_device, write_json
+lazy from ..analysis.evaluation import predict_corpus
+lazy from ..evaluation.comparison import compare_matches
+lazy from ..pipeline.components import get_relation_pipe
 
 
-class Side(NamedTuple):
-    """A pipeline's name, and its voters; None for those that it loads with."""
-
-    model: str
-    voters: Sequence[str] | None
-
-
-def report_comparison(
-    a: Side,
-    b: Side,
-    data: Path,
-    *,
-    gold_entities: bool,
-    output: Path | None,
-    n_resamples: int,
-    seed: int,
-    gpu_id: int,
+def compare(
+    model_a: ModelArgument,
+    model_b: ModelArgument,
+    data: DataArgument,
+    entities: EntitiesOption = Entities.gold,
+    output: ScoresOption = None,
+    voters_a: Annotated[str | None, Option(help="Let only these vote in A: NAME,NAME.")] = None,
+    voters_b: Annotated[str | None, Option(help="Let only these vote in B: NAME,NAME.")] = None,
+    resamples: Annotated[int, Option(help="How often to resample.")] = DEFAULT_RESAMPLES,
+    seed: Annotated[int, Option(help="The seed of the resampling.")] = 0,
+    gpu_id: GpuIdOption = -1,
 ) -> None:
-    check_settings(n_resamples, seed)
+    """Test whether two pipelines' scores differ, by a paired bootstrap over documents."""
+    check_settings(resamples, seed)
     check_outputs([data], [output])
     use_device(gpu_id)
     # A model on both sides is loaded once and run once, with the voters of both.
-    pipelines = {model: load_pipeline(model) for model in dict.fromkeys([a.model, b.model])}
-    pipes = {model: get_voter(nlp) for model, nlp in pipelines.items()}
+    pipelines = {model: load_pipeline(model) for model in dict.fromkeys([model_a, model_b])}
+    pipes = {model: get_relation_pipe(nlp) for model, nlp in pipelines.items()}
     sides = [
-        (model, tuple(dict.fromkeys(pipes[model].voters if voters is None else voters)))
-        for model, voters in (a, b)
+        (
+            model,
+            tuple(dict.fromkeys(pipes[model].voters if voters is None else split_names(voters))),
+        )
+        for model, voters in ((model_a, voters_a), (model_b, voters_b))
     ]
     for model, pipe in pipes.items():
         pipe.select_voters([name for owner, names in sides if owner == model for name in names])
     runs = {
-        model: predict_corpus(nlp, data, gold_entities=gold_entities)
+        model: predict_corpus(nlp, data, gold_entities=entities is Entities.gold)
         for model, nlp in pipelines.items()
     }
-    matches = (runs[model].count_matches(voters) for model, voters in sides)
-    result = compare(*matches, n_resamples=n_resamples, seed=seed)
+    matches = ([*runs[model].matcher(runs[model].vote(voters))] for model, voters in sides)
+    result = compare_matches(*matches, n_resamples=resamples, seed=seed)
 
     systems = {}
     for key, (model, voters) in zip("ab", sides, strict=True):

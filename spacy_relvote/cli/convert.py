@@ -7,26 +7,30 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import TypeAdapter
 from spacy.language import Language
+from typer import Argument, Option
 from wasabi import msg
 
 from ..errors import RelvoteError
-from ..formats.ledger import DOCUMENTS, FILES, RELATIONS, UNRELATED, Ledger
-from ..formats.offsets import compose
-from ..formats.parsing import parse_entries
-from ..formats.readers import READERS
-from ..formats.reading import Reader
-from ..formats.record import reading
-from ..formats.selection import Entry, Selection, cut_lines, hold_out, split
-from ..formats.settling import UNLABELLED, Labels
-from ..formats.sources import Source
-from ..outputs import write_files
-from ..pipeline.components import add_sentences, entity_components, remove_unused
-from ..pipeline.names import add_name_tagger
-from ..provenance import load_pipeline
+from ..io.outputs import write_files
+from ..io.provenance import DEFAULT_BASE, load_pipeline
+from .options import BASE_HELP, split_names
 from .reports import check_outputs, print_table, tell
+lazy from ..formats import selection
+lazy from ..formats.ledger import DOCUMENTS, FILES, RELATIONS, UNRELATED, Ledger
+lazy from ..formats.offsets import compose
+lazy from ..formats.parsing import parse_entries
+lazy from ..formats.readers import READERS
+lazy from ..formats.reading import Reader
+lazy from ..formats.record import error_context
+lazy from ..formats.selection import Entry, Selection, cut_lines, hold_out
+lazy from ..formats.sources import Source
+lazy from ..formats.validation import UNLABELLED, Labels
+lazy from ..pipeline.components import add_sentences, entity_components, remove_unused
+lazy from ..pipeline.names import add_name_tagger
 
 _SUFFIXES = (".spacy", ".jsonl")
 _PARTS = ("train", "dev", "test")
@@ -38,7 +42,7 @@ _MOST_PROCESSES, _CHARACTERS_PER_PROCESS = 4, 200_000
 
 
 @dataclass(frozen=True)
-class Inputs:
+class ReadOptions:
     """What to read, and how."""
 
     paths: Sequence[Path]
@@ -53,18 +57,42 @@ class Inputs:
 
 
 def convert(
-    inputs: Inputs,
-    output: Path,
-    *,
-    base: str,
-    dev: Path | None = None,
-    shares: str | None = None,
-    seed: int = 0,
-    names: bool = False,
-    ledger: Path | None = None,
-    n_process: int | None = None,
+    inputs: Annotated[list[Path], Argument(help="Files, folders or archives of annotations.")],
+    output: Annotated[Path, Argument(help="A .spacy or .jsonl file; with --split, also a folder.")],
+    format: Annotated[str | None, Option(help="Such as brat or jsonl; else recognised.")] = None,
+    base: Annotated[str, Option(help=BASE_HELP)] = DEFAULT_BASE,
+    split: Annotated[bool, Option("--split", help="Make train, dev and test files.")] = False,
+    shares: Annotated[str | None, Option(help="The sizes for --split. Default: 80,10,10.")] = None,
+    seed: Annotated[int, Option(help="The seed of --split.")] = 0,
+    label_map: Annotated[
+        list[str] | None, Option(help="OLD=NEW,OLD=NEW or a JSON file. OLD= removes a label.")
+    ] = None,
+    lines: Annotated[bool, Option("--lines", help="Make each line a document.")] = False,
+    ledger: Annotated[Path | None, Option(help="List every loss in this JSON file.")] = None,
+    n_process: Annotated[
+        int | None, Option(min=1, help="How many processes parse. Default: by size, up to 4.")
+    ] = None,
+    dev: Annotated[Path | None, Option(help="Write a fixed tenth to this file instead.")] = None,
+    member: Annotated[str | None, Option(help="The file or folder to read in an archive.")] = None,
+    checksum: Annotated[str | None, Option(help="The MD5 that the input must have.")] = None,
+    domains: Annotated[str | None, Option(help="Keep only these domains: NAME,NAME.")] = None,
+    ids: Annotated[Path | None, Option(help="Keep only the documents this file lists.")] = None,
+    ids_checksum: Annotated[str | None, Option(help="The MD5 that --ids must have.")] = None,
+    names: Annotated[bool, Option("--names", help="Also store the base's name tags.")] = False,
 ) -> None:
-    """Write the corpus to `output`: whole, less a tenth for `dev`, or split by `shares`."""
+    """Convert an annotated corpus for training and evaluation."""
+    options = ReadOptions(
+        inputs,
+        format,
+        member,
+        checksum,
+        None if domains is None else split_names(domains),
+        ids,
+        ids_checksum,
+        label_map or (),
+        lines,
+    )
+    shares = shares or ("80,10,10" if split else None)
     if shares is not None and dev is not None:
         raise RelvoteError("--split makes a dev file itself. Leave out --dev.")
     weights = None if shares is None else _parse_shares(shares)
@@ -75,11 +103,17 @@ def convert(
     parses = any(path.suffix == ".spacy" for path in outputs)
     if names and not parses:
         raise RelvoteError("--names stores tags in parsed Docs. Name a .spacy output.")
-    check_outputs([*inputs.paths, inputs.ids], [*outputs, ledger])
+    check_outputs([*inputs, ids], [*outputs, ledger])
 
-    entries, reader, ignored = read_entries(inputs)
+    entries, reader, ignored = read_entries(options)
     check_outputs(map(Path, reader.files), [*outputs, ledger])
-    parts = split(entries, weights, seed) if weights else hold_out(entries) if dev else [entries]
+    parts = (
+        selection.split(entries, weights, seed)
+        if weights
+        else hold_out(entries)
+        if dev
+        else [entries]
+    )
     nlp = load_parser(base, names=names) if parses else None
     contents: dict[Path, Iterable[bytes] | bytes] = {
         path: parse_entries(part, nlp, n_process or _count_processes(part))
@@ -101,21 +135,21 @@ def convert(
 
 
 def read_entries(
-    inputs: Inputs, default_label: str | None = None
+    inputs: ReadOptions, default_label: str | None = None
 ) -> tuple[list[Entry], Reader, set[str]]:
     """The documents, the reader with its ledger, and the fields that mean nothing."""
     if inputs.ids is None and inputs.ids_checksum is not None:
         raise RelvoteError("--ids-checksum is the MD5 of the --ids file. Name that file too.")
-    selection = Selection(inputs.domains, inputs.ids, inputs.ids_checksum)
+    chosen = Selection(inputs.domains, inputs.ids, inputs.ids_checksum)
     labels = Labels(_parse_label_map(inputs.label_map), default_label)
-    reader = Reader(inputs.format, labels, selection)
+    reader = Reader(inputs.format, labels, chosen)
     entries, ignored = list[Entry](), set[str]()
     for record in reader.read(inputs.paths, member=inputs.member, checksum=inputs.checksum):
         ignored |= record.other_fields()
         pieces = [*cut_lines(record)] if inputs.lines else [record]
         reader.ledger.kept[DOCUMENTS] += len(pieces) - 1
         entries += map(Entry.of, pieces)
-    selection.check_all_found()
+    chosen.check_all_found()
     if not reader.ledger.kept[RELATIONS]:
         if ("dropped", RELATIONS, UNLABELLED) in reader.ledger.entries:
             return read_entries(inputs, _DEFAULT_LABEL)
@@ -173,7 +207,7 @@ def _parse_label_map(values: Sequence[str]) -> dict[str, str | None]:
     renamed: dict[str, str | None] = {}
     for value in values:
         if "=" not in value:
-            with reading(value):
+            with error_context(value):
                 content = Source.on_disk(Path(value)).read_text()
                 renamed |= TypeAdapter(dict[str, str | None]).validate_json(content)
             continue
@@ -208,4 +242,4 @@ def _warn_of_mixed_parts(files: Iterable[str]) -> None:
 
 def _count_processes(entries: Sequence[Entry]) -> int:
     worthwhile = sum(len(entry.text) for entry in entries) // _CHARACTERS_PER_PROCESS
-    return max(1, min(worthwhile, os.cpu_count() or 1, _MOST_PROCESSES))
+    return max(1, min(worthwhile, os.process_cpu_count() or 1, _MOST_PROCESSES))

@@ -2,23 +2,34 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Annotated
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from typer import Argument, Option
 from wasabi import msg
 
-from ..analysis.diagnosis import Corpus, diagnose
-from ..corpus_files import corpus_files, parse_docs
-from ..formats.parsing import parse_entries
-from ..training.corpus import read_annotated
-from .convert import Inputs, load_parser, read_entries
+from ..io.corpus_files import corpus_files, parse_docs
+from ..io.provenance import DEFAULT_BASE
+from .convert import ReadOptions, load_parser, read_entries
 from .reports import check_outputs, print_table, write_json
+lazy from ..analysis.diagnosis import Corpus, diagnose
+lazy from ..formats.parsing import parse_entries
+lazy from ..training.corpus import read_annotated
 
 _N_TYPE_PAIRS = 3
 
 
-def debug(data: Path, dev: Path | None, *, base: str, output: Path | None) -> None:
-    """A folder that `convert --split` made stands for its train and dev files."""
+def debug(
+    data: Annotated[Path, Argument(help="A .spacy corpus, an export, or a --split folder.")],
+    dev_data: Annotated[Path | None, Argument(help="The dev corpus, to compare with.")] = None,
+    dev: Annotated[Path | None, Option(help="The same as DEV_DATA.")] = None,
+    base: Annotated[str, Option(help="The pipeline that parses an export.")] = DEFAULT_BASE,
+    output: Annotated[Path | None, Option(help="Write the findings to this JSON file.")] = None,
+) -> None:
+    """Check a corpus before training: labels, reach, duplicates and overlap with dev."""
+    dev = dev or dev_data
+    # A folder that `convert --split` made stands for its train and dev files.
     if dev is None and all((data / name).is_file() for name in ("train.spacy", "dev.spacy")):
         data, dev = data / "train.spacy", data / "dev.spacy"
     check_outputs([data, dev], [output])
@@ -50,7 +61,7 @@ def _read(path: Path, base: str) -> list[Doc]:
     """A converted corpus as it is, and an export as `convert` would make it."""
     if path.suffix == ".spacy" or (path.is_dir() and corpus_files(path)):
         return [*read_annotated(Vocab(), path)]
-    entries, *_ = read_entries(Inputs([path]))
+    entries, *_ = read_entries(ReadOptions([path]))
     content = b"".join(parse_entries(entries, load_parser(base), 1))
     return [doc for _, doc in parse_docs(Vocab(), content, str(path))]
 

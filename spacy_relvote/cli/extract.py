@@ -8,36 +8,45 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from spacy.language import Language
 from tqdm import tqdm
+from typer import Argument, Exit, Option
 
 from ..errors import RelvoteError
-from ..extraction.annotator import Annotator, make_batches
-from ..extraction.inputs import Input, Item
-from ..extraction.journal import SUFFIX, Journal, open_journal
-from ..formats.writers import WRITERS, choose_format
-from ..outputs import refuse_folder, replacing
-from ..pipeline.components import get_voter, load_with_voter
-from ..workers import map_in_order
+from ..io.outputs import refuse_folder, replacing
+from ..io.workers import map_in_order
+from .options import GpuIdOption, ModelArgument, ThresholdOption
 from .reports import check_outputs, tell, use_device
+lazy from ..extraction.annotator import Annotator, make_batches
+lazy from ..extraction.inputs import Input, Item
+lazy from ..extraction.journal import SUFFIX, Journal, open_journal
+lazy from ..formats.writers import WRITERS, choose_format
+lazy from ..pipeline.components import get_relation_pipe, load_with_voter
 
 Frame = dict[str, Any]
 
 
 def extract(
-    model: str,
-    source: Input,
-    output: Path,
-    *,
-    format: str | None = None,
-    threshold: float | None = None,
-    resume: bool = False,
-    n_process: int = 1,
-    gpu_id: int = -1,
-) -> int:
-    """Write the relations of each document in `source`. Returns the number of bad records."""
+    model: ModelArgument,
+    input: Annotated[Path, Argument(help="Text, JSONL, CSV, Parquet, DocBin, a folder, or -.")],
+    output: Annotated[Path, Argument(help="A .jsonl, .csv, .parquet, .spacy or .graphml file.")],
+    format: Annotated[
+        str | None, Option(help="Also brat, labelstudio or prodigy. Default: by OUTPUT's suffix.")
+    ] = None,
+    input_format: Annotated[
+        str | None, Option(help="text, lines, jsonl, csv, parquet or docbin. Default: by suffix.")
+    ] = None,
+    text_column: Annotated[str, Option(help="The column or JSON key of the text.")] = "text",
+    id_column: Annotated[str | None, Option(help="That of the id. Default: id, if any.")] = None,
+    threshold: ThresholdOption = None,
+    resume: Annotated[bool, Option("--resume", help="Continue a run that was stopped.")] = False,
+    n_process: Annotated[int, Option(min=1, help="How many processes to use.")] = 1,
+    gpu_id: GpuIdOption = -1,
+) -> None:
+    """Find the relations in any number of documents. Exits with 3 if it skipped bad records."""
+    source = Input(input, input_format, text_column, id_column)
     format = choose_format(output, format)
     files, others = source.find_files()
     check_outputs([source.path, *files], [output])
@@ -49,8 +58,8 @@ def extract(
     use_device(gpu_id)
     nlp = load_with_voter(model)
     if threshold is not None:
-        get_voter(nlp).set_threshold(threshold)
-    items = replace(source, spans_key=get_voter(nlp).finder.spans_key).read(files)
+        get_relation_pipe(nlp).set_threshold(threshold)
+    items = replace(source, spans_key=get_relation_pipe(nlp).generator.spans_key).read(files)
     writer = WRITERS[format]
     work = partial(_run_batch, Annotator(nlp, writer.encode))
     totals: Counter[str] = Counter()
@@ -82,7 +91,7 @@ def extract(
     tell(f"{output}: {totals['relations']} relations in {totals['documents']} documents")
     if totals["faults"]:
         _report(f"{totals['faults']} bad records were skipped, as listed above.")
-    return totals["faults"]
+        raise Exit(3)
 
 
 def _run_batch(annotator: Annotator[bytes], items: Sequence[Item]) -> Frame:
@@ -105,8 +114,8 @@ def _checksum(items: Sequence[Item]) -> int:
 
 
 def _identify(nlp: Language) -> list[object]:
-    voter = get_voter(nlp)
-    settings = nlp.config.interpolate()["components"], nlp.meta["version"], voter.threshold
+    voter = get_relation_pipe(nlp)
+    settings = nlp.config.interpolate()["components"], nlp.meta["version"], voter.decoder.threshold
     return [zlib.crc32(ascii(settings).encode()), zlib.crc32(voter.to_bytes())]
 
 

@@ -1,56 +1,59 @@
 """`spacy relvote grid`."""
 
 import json
-import multiprocessing
 import os
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Annotated, Any
 
 import srsly
 import torch
 from spacy.schemas import ConfigSchemaTraining
 from spacy.util import load_config, registry
 from thinc.api import ConfigValidationError
+from typer import Argument, Option
 from wasabi import msg
 
 from ..errors import RelvoteError
-from ..experiments.grid import Grid, in_order
-from ..experiments.runs import Run
-from ..experiments.scores import Judge
-from ..experiments.tables import label_table, overall_table
-from ..formats.record import reading
-from ..outputs import write_files
+from ..io.outputs import write_files
+from ..io.provenance import DEFAULT_BASE, load_pipeline
+from ..io.workers import map_in_order
 from ..presets import make_config, override
-from ..provenance import DEFAULT_BASE, load_pipeline
 from .init_config import base_of
+from .options import BASE_HELP, GpuIdOption
 from .reports import use_device
+lazy from ..experiments.grid import Grid, in_order
+lazy from ..experiments.runs import Run
+lazy from ..experiments.scores import GridScorer
+lazy from ..experiments.tables import label_table, overall_table
+lazy from ..formats.record import error_context
 
 # For each system, and for each seed, the runs that vote.
 Plan = Mapping[str, list[list[Run]]]
 
 
-def run_grids(
-    files: list[Path],
-    output: Path,
-    *,
-    train: Path,
-    dev: Path,
-    tests: list[Path],
-    base: str | None,
-    assignments: list[str],
-    gpu_id: int,
-    n_process: int,
+def grid(
+    files: Annotated[
+        list[Path], Argument(metavar="GRIDS...", help="YAML files that list overrides and seeds.")
+    ],
+    output: Annotated[Path, Option(help="The folder for finished runs and the tables.")],
+    train: Annotated[Path, Option(help="The .spacy corpus to train on.")],
+    dev: Annotated[Path, Option(help="The corpus that picks checkpoints and ranks systems.")],
+    test: Annotated[list[Path] | None, Option(help="One more corpus to score; repeat it.")] = None,
+    base: Annotated[str | None, Option(help=f"{BASE_HELP} Default: that of --train.")] = None,
+    set: Annotated[list[str] | None, Option(help="NAME=VALUE for every run; repeat it.")] = None,
+    n_process: Annotated[int, Option(min=1, help="How many runs to train at a time.")] = 1,
+    gpu_id: GpuIdOption = -1,
 ) -> None:
-    """Train what `output` does not hold yet, and write a table for each grid file."""
+    """Train a grid of configs and rank them on dev. Run it again to resume."""
     if len({file.stem for file in files}) < len(files):
         raise RelvoteError("The grid files need different names: each names its table.")
     grids = {file: Grid.read(file) for file in files}
     base = base or base_of(train) or DEFAULT_BASE
     nlp = load_pipeline(base)
-    common = dict(map(_parse_assignment, assignments))
+    common = dict(map(_parse_assignment, set or []))
     common |= {"paths.train": str(train), "paths.dev": str(dev), "paths.base": base}
     plans = {}
     for file, grid in grids.items():
@@ -59,28 +62,29 @@ def run_grids(
         except (ConfigValidationError, ValueError) as error:
             raise RelvoteError(f"{file}: {str(error).strip()}") from error
 
-    corpora = [dev, *tests]
+    corpora = [dev, *(test or [])]
     runs = {run.key: (name, run) for plan in plans.values() for name, run in _runs(plan)}
-    waiting = [(name, run) for name, run in runs.values() if not run.is_done(corpora)]
+    waiting = [run for _, run in runs.values() if not run.is_done(corpora)]
     msg.info(f"{len(runs)} distinct runs, {len(waiting)} of them still to train")
-    for count, (name, run) in enumerate(_train_all(waiting, corpora, gpu_id, n_process), start=1):
-        record = run.record()
+    work = partial(_train, corpora=corpora, gpu_id=gpu_id, n_process=n_process)
+    for count, run in enumerate(map_in_order(work, waiting, n_process), start=1):
+        name, record = runs[run.key][0], run.record()
         score, step = max(record["checkpoints"])
         print(
             f"{count}/{len(waiting)} {name}, seed {run.config['system']['seed']}: dev "
             f"{100 * score:.2f} at step {step}, {record['seconds']:.0f} s",
             flush=True,
         )
-    judge = Judge(nlp.vocab, corpora)
+    scorer = GridScorer(nlp.vocab, corpora)
     for file, grid in grids.items():
-        _report(grid, plans[file], judge, corpora, output / f"{file.stem}.md")
+        _report(grid, plans[file], scorer, corpora, output / f"{file.stem}.md")
 
 
 def _parse_assignment(assignment: str) -> tuple[str, Any]:
     name, equals, value = assignment.partition("=")
     if not equals:
         raise RelvoteError(f"--set takes NAME=VALUE, and not {assignment!r}.")
-    with reading(f"--set {name}"):
+    with error_context(f"--set {name}"):
         return name, srsly.yaml_loads(value)
 
 
@@ -106,35 +110,17 @@ def _runs(plan: Plan) -> Iterator[tuple[str, Run]]:
     return ((name, runs[0]) for name, seeds in plan.items() for runs in seeds if len(runs) == 1)
 
 
-def _train_all(
-    runs: list[tuple[str, Run]], corpora: list[Path], gpu_id: int, n_process: int
-) -> Iterator[tuple[str, Run]]:
-    """Train the runs, and yield each when it is done."""
-    if n_process == 1:
-        for name, run in runs:
-            _train(run, corpora, gpu_id)
-            yield name, run
-        return
-    n_threads = max(1, (os.cpu_count() or 1) // n_process)
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(n_process, context, torch.set_num_threads, (n_threads,))
-    try:
-        futures = {pool.submit(_train, run, corpora, gpu_id): (name, run) for name, run in runs}
-        for future in as_completed(futures):
-            future.result()
-            yield futures[future]
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _train(run: Run, corpora: list[Path], gpu_id: int) -> None:
+def _train(run: Run, *, corpora: list[Path], gpu_id: int, n_process: int) -> Run:
+    if n_process > 1:
+        torch.set_num_threads(max(1, (os.process_cpu_count() or 1) // n_process))
     use_device(gpu_id)
     run.train(corpora, gpu_id)
+    return run
 
 
-def _report(grid: Grid, plan: Plan, judge: Judge, corpora: list[Path], path: Path) -> None:
+def _report(grid: Grid, plan: Plan, scorer: GridScorer, corpora: list[Path], path: Path) -> None:
     """Rank the systems on dev, the first corpus, and give the tables of all in that order."""
-    scores = {name: [judge.score(name, runs) for runs in seeds] for name, seeds in plan.items()}
+    scores = {name: [scorer.score(name, runs) for runs in seeds] for name, seeds in plan.items()}
     ranking = sorted(scores, key=lambda name: -fmean(each[0][grid.score] for each in scores[name]))
     results, text = {}, ""
     for number, corpus in enumerate(corpora):

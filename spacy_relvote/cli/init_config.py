@@ -1,40 +1,43 @@
 """`spacy relvote init-config`."""
 
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import spacy
 from spacy.tokens import Doc
 from spacy.util import CONFIG_SECTION_ORDER, is_package
 from thinc.api import Config
+from typer import Argument, Option
 from wasabi import msg
 
-from ..arguments import find_spans_key, get_arguments, has_arguments, spans_nest
-from ..corpus_files import read_docs
+from ..annotation.arguments import find_spans_key, get_arguments, has_arguments, spans_nest
 from ..errors import RelvoteError
-from ..outputs import write_files
-from ..pipeline.components import entity_components
-from ..presets import make_config, override
-from ..provenance import DEFAULT_BASE, get_stamp, load_pipeline, pipeline_name
-from ..training.base import check_parsed_by
-from ..training.corpus import read_gold
-from ..training.recognisers import own_recogniser, predicted_entities
+from ..io.corpus_files import read_docs
+from ..io.outputs import write_files
+from ..io.provenance import DEFAULT_BASE, get_stamp, load_pipeline, pipeline_name
+from ..presets import DEFAULT_PRESET, PRESETS, make_config, override
+from .options import BASE_HELP, Entities
+lazy from ..pipeline.components import entity_components
+lazy from ..training.corpus import check_parsed_by, read_gold
+lazy from ..training.recognisers import own_recogniser, predicted_entities
 
 # A spancat judges every run of tokens up to a length, which is set to cover this share of spans.
 _SPANS_COVERED = 0.99
 
 
 def init_config(
-    output: Path,
-    *,
-    preset: str,
-    base: str | None,
-    train: Path | None,
-    force: bool,
-    with_ner: bool = False,
-    gold_entities: bool = True,
+    output: Annotated[Path, Argument(help="The config file to write.")],
+    preset: Annotated[str, Option(help=f"{', '.join(PRESETS)}.")] = DEFAULT_PRESET,
+    base: Annotated[
+        str | None, Option(help=f"{BASE_HELP} Default: that of --train, else {DEFAULT_BASE}.")
+    ] = None,
+    train: Annotated[Path | None, Option(help="Check this corpus, and name it.")] = None,
+    with_ner: Annotated[bool, Option("--with-ner", help="Train a recogniser too.")] = False,
+    entities: Annotated[Entities, Option(help="Those that relations learn from.")] = Entities.gold,
+    force: Annotated[bool, Option("--force", help="Replace a different file.")] = False,
 ) -> None:
-    """Write a preset's config. Given `train`, check it and name it in the config."""
+    """Write a config for `spacy train`."""
     if base is None:
         base = (train and base_of(train)) or DEFAULT_BASE
     nlp = load_pipeline(base)
@@ -46,7 +49,7 @@ def init_config(
         check_parsed_by(golds, pipeline_name(nlp), str(train))
     if with_ner:
         config = override(config, own_recogniser(config, nlp, longest_span=_nested_length(golds)))
-    if not gold_entities:
+    if entities is Entities.predicted:
         if not with_ner and not entity_components(nlp):
             raise RelvoteError(f"{base} has no recogniser to predict entities. Add --with-ner.")
         config = override(config, predicted_entities(config))

@@ -9,7 +9,7 @@ import spacy
 from wasabi import msg
 
 from ..errors import RelvoteError
-from ..outputs import write_files
+from ..io.outputs import write_files
 
 
 def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:

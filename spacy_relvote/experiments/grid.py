@@ -9,7 +9,7 @@ from typing import Any, Literal
 import srsly
 from pydantic import BaseModel, Field, model_validator
 
-from ..formats.record import reading
+from ..formats.record import error_context
 
 Settings = dict[str, Any]
 
@@ -36,13 +36,13 @@ class Grid(BaseModel, extra="forbid"):
     votes: dict[str, list[str]] = {}
 
     @classmethod
-    def read(cls, path: Path) -> "Grid":
-        with reading(str(path)):
+    def read(cls, path: Path) -> Grid:
+        with error_context(str(path)):
             grid = cls.model_validate(srsly.yaml_loads(path.read_text(encoding="utf-8-sig")))
         return grid.model_copy(update={"config": grid.config and path.parent / grid.config})
 
     @model_validator(mode="after")
-    def _check(self) -> "Grid":
+    def _check(self) -> Grid:
         if (self.preset is None) == (self.config is None):
             raise ValueError("give either 'preset' or 'config'")
         if len(set(self.seeds)) < len(self.seeds) or not all(self.vary.values()):

@@ -17,13 +17,14 @@ from spacy.training.initialize import init_nlp
 from spacy.util import fix_random_seed, registry, resolve_dot_names
 from thinc.api import Config
 
-from ..corpus_files import corpus_files
-from ..errors import FORMAT_VERSION, check_version
-from ..outputs import write_files
-from ..pipeline.components import get_voter, predict_parsed
-from ..ragged import Array
+from ..arrays.keys import Array
+from ..errors import check_version
+from ..io.corpus_files import corpus_files
+from ..io.outputs import write_files
+from ..pipeline.components import get_relation_pipe, predict_docs
 from ..training.corpus import read_examples
 
+_VERSION = 1
 _LOOP_SETTINGS = ("dropout", "accumulate_gradient", "patience", "max_steps", "eval_frequency")
 
 
@@ -48,7 +49,7 @@ class Run:
     def record(self) -> dict[str, Any]:
         """What the pipe learned, and the course of its training."""
         record = json.loads(self._record.read_bytes())
-        check_version(record["format_version"], str(self._record))
+        check_version(record["format_version"], _VERSION, str(self._record))
         return record
 
     def probabilities(self, corpus: Path) -> Array:
@@ -60,16 +61,17 @@ class Run:
         started = time.perf_counter()
         nlp = init_nlp(self.config, use_gpu=gpu_id)
         checkpoints = _train_to_best(nlp)
-        pipe = get_voter(nlp)
+        pipe = get_relation_pipe(nlp)
         record = {
-            "format_version": FORMAT_VERSION,
+            "format_version": _VERSION,
             "config": self.config,
             "seconds": time.perf_counter() - started,
             "checkpoints": checkpoints,
             "classes": pipe.label_data,
             "annotations": pipe.learned.schema.annotations,
             "types": pipe.learned.schema.types,
-            "unrelated": sorted(pipe.learned.unrelated),
+            **pipe.learned.scope.to_cfg(),
+            **pipe.decoder.to_cfg(),
         }
         files = {self._results(corpus): _predict(nlp, corpus) for corpus in corpora}
         write_files({**files, self._record: json.dumps(record).encode()})
@@ -120,5 +122,5 @@ def _train_to_best(nlp: Language) -> list[tuple[float, int]]:
 
 def _predict(nlp: Language, corpus: Path) -> bytes:
     docs = (example.predicted for example in read_examples(nlp, path=corpus))
-    batches = [each.probabilities for each in predict_parsed(nlp, docs)]
+    batches = [each.probabilities for each in predict_docs(nlp, docs, parsed=True)]
     return safetensors.numpy.save({"probabilities": np.concatenate(batches, axis=1)})

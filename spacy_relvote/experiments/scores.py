@@ -1,7 +1,6 @@
 """Scoring the vote of finished runs."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +9,29 @@ from spacy.training import Example
 from spacy.util import load_model_from_config
 from spacy.vocab import Vocab
 
-from ..calibration import Calibration
-from ..candidates import Candidates
+from ..decoding.predictions import Predictions
 from ..errors import RelvoteError
-from ..labels import Classes
-from ..pipeline.components import get_voter
-from ..pipeline.pipe import RelationVoter
-from ..pipeline.predictions import Predictions
-from ..training.confidence import fit_calibration
+from ..evaluation.confidence import fit_decoder
+from ..evaluation.matching import Matcher
+from ..pairs.candidates import Candidates
+from ..pairs.classes import Classes
+from ..pairs.generator import Scope
+from ..pipeline.components import get_relation_pipe
+from ..pipeline.relation_voter.pipe import RelationVoter
 from ..training.corpus import read_examples
 from .runs import Run
 
+# The pipe with its settings, and the examples and candidates of each corpus.
+_Setup = tuple[RelationVoter, list[tuple[list[Example], Candidates]]]
 
-class Judge:
+
+class GridScorer:
     """Reads each corpus, and finds its candidates, once for all the runs that agree on them."""
 
     def __init__(self, vocab: Vocab, corpora: list[Path]) -> None:
         """The first corpus is dev."""
         self._vocab, self._corpora = vocab, corpora
-        self._setups: dict[str, tuple[RelationVoter, list[tuple[list[Example], Candidates]]]] = {}
+        self._setups: dict[str, _Setup] = {}
 
     def score(self, name: str, runs: list[Run]) -> list[dict[str, Any]]:
         """For each corpus, the scores of a committee of all the runs' voters, calibrated on dev."""
@@ -38,36 +41,39 @@ class Judge:
         if (key := keys.pop()) not in self._setups:
             self._setups[key] = self._set_up(runs[0])
         pipe, parts = self._setups[key]
-        classes, label_map = Classes(runs[0].record()["classes"]), pipe.finder.label_map
+        record = runs[0].record()
+        classes, decoder = Classes(record["classes"]), pipe.decoder.from_cfg(record)
+        label_map = pipe.generator.label_map
         assert pipe.scorer is not None
 
         scores: list[dict[str, Any]] = []
         for corpus, (examples, candidates) in zip(self._corpora, parts, strict=True):
             probabilities = np.concatenate([run.probabilities(corpus) for run in runs])
             voters = [str(number) for number in range(len(probabilities))]
-            raw = Predictions(
-                candidates, classes, voters, probabilities, Calibration(), pipe.least_scores()
-            )
+            predictions = Predictions(candidates, classes, voters, probabilities)
             if not scores:
-                calibration = fit_calibration([raw], examples, label_map)
-            pipe.set_annotations(candidates.docs, replace(raw, calibration=calibration))
+                matcher = Matcher([eg.reference for eg in examples], classes.symmetric, label_map)
+                pipe.decoder = fit_decoder(decoder, [predictions], matcher)
+            pipe.set_annotations(candidates.docs, predictions)
             scores.append(pipe.scorer(examples, symmetric=classes.symmetric, label_map=label_map))
         return scores
 
-    def _set_up(self, run: Run) -> tuple[RelationVoter, list[tuple[list[Example], Candidates]]]:
+    def _set_up(self, run: Run) -> _Setup:
         nlp, record = load_model_from_config(run.config, vocab=self._vocab), run.record()
-        pipe, parts = get_voter(nlp), []
+        pipe, scope, parts = get_relation_pipe(nlp), Scope.from_cfg(record), []
+        pipe.generator = pipe.generator.fitted(scope)
         for corpus in self._corpora:
             examples = list(read_examples(nlp, path=corpus))
             docs = [example.predicted for example in examples]
-            candidates, _ = pipe.finder(docs, record["annotations"], record["types"])
-            parts.append((examples, candidates.without({*map(tuple, record["unrelated"])})))
+            candidates, _ = pipe.generator(docs, record["annotations"], record["types"])
+            parts.append((examples, candidates.without(scope.unrelated)))
         return pipe, parts
 
 
 def _setup_key(run: Run) -> str:
     """All that scoring takes from a run, apart from its probabilities."""
     record, settings = run.record(), run.config["components"]["relation_voter"]
-    learned = [record[name] for name in ("classes", "annotations", "types", "unrelated")]
+    learned = [record[name] for name in ("classes", "annotations", "types")]
+    learned.append(Scope.from_cfg(record).to_cfg())
     own = {name: value for name, value in settings.items() if name not in ("model", "features")}
     return json.dumps([learned, own, settings["model"].get("vote")], sort_keys=True)

@@ -3,22 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..batching import batch_by_size
+from ..annotation.limits import LimitError
+from ..annotation.relations import count_relations
+from ..arrays.batching import batch_by_size
 from ..errors import RelvoteError
 from ..formats.docs import add_spans, tokenize
-from ..formats.record import Record, reading
-from ..limits import LimitError
-from ..pipeline.components import components_that_set, entity_components, get_voter
-from ..provenance import fingerprint, pipeline_name, set_stamp
-from ..relations import count_relations
+from ..formats.record import Record, error_context
+from ..io.provenance import fingerprint, pipeline_name, set_stamp
+from ..pipeline.components import components_that_set, entity_components, get_relation_pipe
 from .inputs import Item
-
-Encoded = TypeVar("Encoded")
 
 _BATCH_DOCS, _BATCH_CHARACTERS = 1000, 40_000
 # spaCy forgets the words that it meets in a memory zone, and tokenises them again each time. So
@@ -27,7 +24,7 @@ _REMEMBERED_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)
-class Result(Generic[Encoded]):
+class Result[Encoded]:
     encoded: Encoded
     # The documents, tokens and relations that went through.
     counts: dict[str, int]
@@ -42,15 +39,15 @@ def _count_characters(item: Item) -> int:
     return len(item.fields.get("text", ""))
 
 
-class Annotator(Generic[Encoded]):
+class Annotator[Encoded]:
     """`encode` must keep no Doc or Span: their strings are freed when it returns."""
 
     def __init__(
         self, nlp: Language, encode: Callable[[Sequence[Doc], str | None], Encoded]
     ) -> None:
         self._nlp, self._encode = nlp, encode
-        voter = get_voter(nlp)
-        self._spans_key = voter.finder.spans_key
+        voter = get_relation_pipe(nlp)
+        self._spans_key = voter.generator.spans_key
         self._base = voter.learned.schema.base or pipeline_name(nlp)
         self._vectors = fingerprint(nlp.vocab)
         self._recognisers = [*entity_components(nlp), *components_that_set(nlp, "doc.spans")]
@@ -71,7 +68,7 @@ class Annotator(Generic[Encoded]):
         records, inputs = {}, {}
         for number, item in items.items():
             try:
-                with reading(item.place):
+                with error_context(item.place):
                     records[number], inputs[number] = self._prepare(item)
             except RelvoteError as error:
                 faults[number] = str(error)

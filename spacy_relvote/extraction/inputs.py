@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from spacy.vocab import Vocab
+lazy import pyarrow
+lazy from pyarrow.parquet import ParquetFile
 
-from ..arguments import has_arguments
-from ..corpus_files import read_docs
+from ..annotation.arguments import has_arguments
 from ..errors import RelvoteError, check_choice
 from ..formats.docs import make_record
 from ..formats.sources import list_files
+from ..io.corpus_files import read_docs
 
 STDIN = Path("-")
 MAX_RECORD_BYTES = 64 * 1024**2
@@ -165,10 +167,8 @@ class Input:
                 yield self.to_item(place, row, _default_id(prefix, number))
 
     def _read_parquet(self, path: Path, prefix: str) -> Iterator[Item]:
-        import pyarrow.parquet
-
         try:
-            with pyarrow.parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+            with ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
                 self._check_columns(str(path), names := file.schema_arrow.names)
                 wanted = {self.text_column, self.id_column or "id", "spans"} & {*names}
                 batches = file.iter_batches(256, columns=sorted(wanted), use_threads=False)

@@ -16,10 +16,11 @@ from typing import IO, Any
 
 import srsly
 
-from ..errors import FORMAT_VERSION, RelvoteError
+from ..errors import RelvoteError
 
 SUFFIX = ".partial"
 
+_VERSION = 1
 _HEADER = struct.Struct("<QI")
 
 
@@ -29,7 +30,7 @@ class Journal:
 
     def start(self, settings: dict[str, Any], *, resume: bool) -> None:
         """Keep the whole frames of an earlier run with these settings, or begin again."""
-        settings = {"version": FORMAT_VERSION, **settings}
+        settings = {"version": _VERSION, **settings}
         earlier = next(self._frames(), None) if resume else None
         if earlier is None:
             self.clear()
@@ -106,5 +107,5 @@ def _lock(file: IO[bytes], output: Path) -> None:
 
         try:
             fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             raise RelvoteError(f"Another run is writing {output}. Wait for it to end.") from None

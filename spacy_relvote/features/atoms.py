@@ -2,7 +2,7 @@
 
 Names follow Zhou et al. (2005) and Gormley et al. (2015); docs/model.md defines each one.
 M1 is the argument whose head comes first. An atom is either one uint64 value a pair, with 0
-for "does not apply", or a `Ragged` bag of values a pair.
+for "does not apply", or a `RaggedArray` bag of values a pair.
 """
 
 from collections.abc import Iterator, Mapping, Set
@@ -11,13 +11,14 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.symbols import PRON, PROPN
 
-from ..candidates import Candidates
-from ..ragged import Array, Ragged, combine
-from ..tokens import follow
+from ..arrays.keys import Array, combine
+from ..arrays.ragged import RaggedArray
+from ..pairs.candidates import Candidates
+from ..pairs.tokens import follow
 from .chunks import NP, PP, VP, Chunks
 from .paths import Paths
 
-Atom = Array | Ragged
+Atom = Array | RaggedArray
 Named = Iterator[tuple[str, Atom]]
 
 BAGS = ("WM1", "WM2", "WBO", "BIGRAM", "CPHBO", "DC1", "DC2")
@@ -72,7 +73,7 @@ class Atoms:
             "OV{}": _nesting(arguments.starts, arguments.ends),
         }
         if needed & {"WM1", "WM2", "WM1ALL", "WM2ALL"}:
-            mentions = Ragged.ranges(arguments.starts, heads + 1)
+            mentions = RaggedArray.ranges(arguments.starts, heads + 1)
             self.per_argument["WM{}"] = words = mentions.with_values(tokens.words[mentions.values])
             self.per_argument["WM{}ALL"] = words.sequence_keys(words.values)
         if needed & {"DC1", "DC2"}:
@@ -80,7 +81,7 @@ class Atoms:
         for name, keys in token_features.items():
             self.per_argument[name + ".HEAD{}"] = keys[heads, 0]
             sizes = np.full(len(heads), keys.shape[1])
-            self.per_argument[name + ".ALL{}"] = Ragged(keys[heads].ravel(), sizes)
+            self.per_argument[name + ".ALL{}"] = RaggedArray(keys[heads].ravel(), sizes)
         # The token that heads the smallest phrase of each kind around an argument, or -1.
         self.phrases = {
             "SameNP": np.where(self.kinds[heads] == NP, chunks.heads[chunks.numbers[heads]], -1),
@@ -96,12 +97,12 @@ class Atoms:
             **dict(self._of_paths(paths)),
         }
 
-    def _children(self, heads: Array) -> Ragged:
+    def _children(self, heads: Array) -> RaggedArray:
         tokens = self.tokens
         children = np.flatnonzero(tokens.parents != tokens.index)
         parents = tokens.parents[children]
         words = tokens.words[children[np.argsort(parents, kind="stable")]]
-        return Ragged(words, np.bincount(parents, minlength=len(tokens.index))).take(heads)
+        return RaggedArray(words, np.bincount(parents, minlength=len(tokens.index))).take(heads)
 
     def _governors(self, kind: int) -> Array:
         tokens = self.tokens
@@ -134,7 +135,7 @@ class Atoms:
         names = ("WBNULL", "WBFL", "WBF", "WBL", "WBO", "SEQWB")
         yield from zip(names, _between(words, first, second), strict=True)
         yield "NWB", _number(np.maximum(second - first - 1, 0))
-        lefts = Ragged.ranges(first, second)
+        lefts = RaggedArray.ranges(first, second)
         yield "BIGRAM", lefts.with_values(combine(words[lefts.values], words[lefts.values + 1]))
         outside = ("BM1F", "BM1L", "AM2F", "AM2L")
         yield from zip(outside, _around(words, self.tokens.sentences, first, second), strict=True)
@@ -144,7 +145,7 @@ class Atoms:
         words = self.chunk_words
         names = ("CPHBNULL", "CPHBFL", "CPHBF", "CPHBL", "CPHBO", "CHNKHB")
         yield from zip(names, _between(words, first, second), strict=True)
-        between = Ragged.ranges(first + 1, second)
+        between = RaggedArray.ranges(first + 1, second)
         kinds = self.chunks.kinds[between.values] + 1
         yield "CPP", between.sequence_keys(kinds)
         yield "CPPH", between.sequence_keys(kinds, words[between.values]) * (between.lengths <= 2)
@@ -198,10 +199,10 @@ def _nesting(starts: Array, ends: Array) -> Array:
 
 def _between(words: Array, first: Array, second: Array) -> tuple[Atom, ...]:
     """Of the words strictly between: none, the only, the first, the last, the rest, and all."""
-    between = Ragged.ranges(first + 1, second)
+    between = RaggedArray.ranges(first + 1, second)
     count = between.lengths
     opening, closing = words.take(first + 1, mode="clip"), words[second - 1]
-    rest = Ragged.ranges(first + 2, second - 1)
+    rest = RaggedArray.ranges(first + 2, second - 1)
     return (
         (count == 0).astype(np.uint64),
         opening * (count == 1),

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..candidates import Candidates
+from ..arrays.keys import Array, find
+from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError, check_range
-from ..provenance import fingerprint, get_stamp
-from ..ragged import Array, Ragged, find
-from ..tokens import Tokens
+from ..io.provenance import fingerprint, get_stamp
+from ..pairs.candidates import Candidates
+from ..pairs.tokens import Tokens
 from .atoms import Atoms
 from .chunks import Chunks
-from .glossary import Glossary
+from .descriptions import FeatureDescriber
 from .paths import Paths, find_paths
 from .schema import Schema, have_vectors
 from .table import Features
@@ -111,9 +112,9 @@ class Extractor:
         paths = find_paths(candidates.tokens, *candidates.arguments.heads[candidates.pairs.T])
         make_atoms = Atoms(candidates, Chunks(candidates.tokens), token_keys, self.templates.atoms)
         atoms = make_atoms(candidates.pairs, paths)
-        glossary = Glossary(candidates, atoms, paths.tokens.values)
+        describe = FeatureDescriber(candidates, atoms, paths.tokens.values)
         return [
-            (place + 1, "+".join(parts), ", ".join(glossary(part, position) for part in parts))
+            (place + 1, "+".join(parts), ", ".join(describe(part, position) for part in parts))
             for parts, _, keys, applies in self.templates.fill(atoms, 1)
             for position, place in enumerate(find(keys, schema.indicators).tolist())
             if place >= 0 and applies[position]
@@ -190,9 +191,9 @@ def _arc_labels(tokens: Tokens, labels: Array, n_labels: int) -> Array:
     return touches
 
 
-def _indicator_rows(owners: Array, places: Array, n_pairs: int) -> Ragged:
+def _indicator_rows(owners: Array, places: Array, n_pairs: int) -> RaggedArray:
     """Group the known features by pair, after row 0: the bias, which always fires."""
     known = places >= 0
     owners = np.concatenate([np.arange(n_pairs), owners[known]])
     rows = np.concatenate([np.zeros(n_pairs, np.int64), places[known] + 1]).astype(np.int32)
-    return Ragged(rows[np.argsort(owners, kind="stable")], np.bincount(owners))
+    return RaggedArray(rows[np.argsort(owners, kind="stable")], np.bincount(owners))

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..ragged import Array, Ragged
-from ..tokens import Tokens
+from ..arrays.keys import Array
+from ..arrays.ragged import RaggedArray
+from ..pairs.tokens import Tokens
 
 # Bounds the work on a parse that chains a long list into one branch.
 MAX_PATH_ARCS = 64
@@ -18,7 +19,7 @@ class Paths(NamedTuple):
     way down. Ends that no path joins get the path of just those two, with slopes 1 and -1.
     """
 
-    tokens: Ragged
+    tokens: RaggedArray
     slopes: Array
 
 
@@ -39,7 +40,7 @@ def find_paths(tokens: Tokens, firsts: Array, seconds: Array) -> Paths:
     joined = (ends[0] == ends[1]) & (climbed.sum(axis=0) <= MAX_PATH_ARCS)
     n_up, n_down = climbed * joined
     lengths = np.where(joined, n_up + n_down + 1, 2)
-    steps = Ragged.ranges(np.zeros_like(lengths), lengths)
+    steps = RaggedArray.ranges(np.zeros_like(lengths), lengths)
     pairs = steps.rows
     slopes = np.where(joined[pairs], np.sign(n_up[pairs] - steps.values), 1 - 2 * steps.values)
     descending = slopes < 0

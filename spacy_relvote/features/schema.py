@@ -9,10 +9,10 @@ from spacy.vocab import Vocab
 from thinc.api import get_array_module, to_numpy
 from thinc.types import Floats2d
 
+from ..arrays.keys import Array
 from ..errors import RelvoteError
-from ..provenance import describe, fingerprint
-from ..ragged import Array
-from ..tokens import ANNOTATIONS, Tokens
+from ..io.provenance import describe, fingerprint
+from ..pairs.tokens import ANNOTATIONS, Tokens
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ragged import Array, Ragged
+from ..arrays.keys import Array
+from ..arrays.ragged import RaggedArray
 
 
 @dataclass(frozen=True)
@@ -24,16 +25,16 @@ class Features:
     lengths: Array  # (pairs,)
     heads: Array  # (pairs, 2)
     types: Array  # (pairs, 2)
-    paths: Ragged  # Values are (place, slope): see `Paths`.
-    indicators: Ragged  # Rows of the log-linear table.
+    paths: RaggedArray  # Values are (place, slope): see `Paths`.
+    indicators: RaggedArray  # Rows of the log-linear table.
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    def take(self, pairs: Array) -> "Features":
+    def take(self, pairs: Array) -> Features:
         """These pairs, with only the tokens that they read."""
         starts, lengths = self.starts[pairs], self.lengths[pairs]
-        used = np.unique(Ragged.ranges(starts, starts + lengths).values)
+        used = np.unique(RaggedArray.ranges(starts, starts + lengths).values)
         return Features(
             tokens=self.tokens[used],
             words=self.words[used],
@@ -49,7 +50,7 @@ class Features:
         )
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Features"], doc_starts: Array) -> "Features":
+    def concatenate(cls, parts: Sequence[Features], doc_starts: Array) -> Features:
         """`doc_starts` is what to add to each part's token numbers."""
         shifts = np.cumsum([0, *(len(part.words) for part in parts)])
         return cls(
@@ -62,8 +63,8 @@ class Features:
             lengths=np.concatenate([part.lengths for part in parts]),
             heads=np.concatenate([part.heads for part in parts]),
             types=np.concatenate([part.types for part in parts]),
-            paths=Ragged.concatenate([part.paths for part in parts]),
-            indicators=Ragged.concatenate([part.indicators for part in parts]),
+            paths=RaggedArray.concatenate([part.paths for part in parts]),
+            indicators=RaggedArray.concatenate([part.indicators for part in parts]),
         )
 
     def batches(self, max_tokens: int) -> Iterator[Array]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from spacy.strings import get_string_id
 
+from ..arrays.keys import Array, combine
+from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError
-from ..ragged import Array, Ragged, combine
 from .atoms import ATOMS, BAGS, Atom
 
 PAPER_TEMPLATES = (
@@ -63,7 +64,7 @@ class Templates:
             applies = np.ones(n_pairs, bool)
             for part in parts:
                 atom = atoms[part]
-                if isinstance(atom, Ragged):
+                if isinstance(atom, RaggedArray):
                     rows, atom = atom.rows, atom.values
                     key, applies = key[rows], applies[rows]
                 key = combine(key, atom)

@@ -8,10 +8,11 @@ import numpy as np
 from spacy.attrs import intify_attr
 from spacy.strings import get_string_id
 
-from ..arguments import NAMES_KEY
-from ..candidates import Candidates
+from ..annotation.arguments import NAMES_KEY
+from ..arrays.keys import Array
+from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError
-from ..ragged import Array, Ragged
+from ..pairs.candidates import Candidates
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _read_argument_types(batch: Candidates, data: Mapping[str, Array]) -> Array:
     types = np.array([get_string_id(name) for name in arguments.types], np.uint64)
     # Where arguments nest, the shorter is written last.
     order = np.argsort(arguments.starts - arguments.ends, kind="stable")
-    members = Ragged.ranges(arguments.starts[order], arguments.ends[order])
+    members = RaggedArray.ranges(arguments.starts[order], arguments.ends[order])
     keys = np.zeros(len(batch.tokens.words), np.uint64)
     keys[members.values] = types[order][members.rows]
     return keys

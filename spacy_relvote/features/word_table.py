@@ -7,8 +7,8 @@ from spacy.attrs import ORTH
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
+from ..arrays.keys import Array, find
 from ..errors import RelvoteError
-from ..ragged import Array, find
 
 
 def make_word_table(vocab: Vocab, used: Array, *, n_words: int, width: int) -> dict[str, Array]:

@@ -8,8 +8,8 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.symbols import ADJ, NOUN, PROPN, VERB
 
-from ..candidates import Candidates
-from ..ragged import Array, combine, find
+from ..arrays.keys import Array, combine, find
+from ..pairs.candidates import Candidates
 from .token_features import TokenFeature, build_attribute
 from .wordnet_database import N_SUPERSENSES, extract
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays.keys import Array
 from ..errors import RelvoteError
-from ..ragged import Array
 
 N_SUPERSENSES = 45
 # WordNet's parts of speech, with the suffix of their files.
@@ -58,7 +58,7 @@ def _forms(reader: Any, path: Path, part: str) -> Iterator[str]:
         for inflected, plain in reader.MORPHOLOGICAL_SUBSTITUTIONS[part]:
             if lemma.endswith(plain):
                 yield lemma.removesuffix(plain) + inflected
-    irregular = (path / f"{_FILES[part]}.exc").read_text(encoding="utf-8")
+    irregular = (path / f"{_FILES[part]}.exc").read_text()
     yield from (line.split()[0] for line in irregular.splitlines())
 
 

@@ -7,10 +7,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..arguments import extent_and_type, get_arguments, has_arguments, set_arguments
-from ..limits import check_limit
-from ..provenance import fingerprint, get_stamp, pipeline_name, set_stamp
-from ..relations import (
+from ..annotation.arguments import extent_and_type, get_arguments, has_arguments, set_arguments
+from ..annotation.limits import check_limit
+from ..annotation.relations import (
     NO_RELATION,
     Relation,
     get_head,
@@ -20,6 +19,7 @@ from ..relations import (
     set_relations,
     set_unjudged,
 )
+from ..io.provenance import fingerprint, get_stamp, pipeline_name, set_stamp
 from .record import UNTYPED, Record, SpanRecord, trim
 
 

@@ -25,7 +25,7 @@ class Mention:
 
 
 @dataclass
-class Link:
+class DraftRelation:
     """A relation between two keys. One that runs `both_ways` is symmetric if all like it do."""
 
     head: Hashable
@@ -42,7 +42,7 @@ class Link:
 class Draft:
     text: str
     mentions: list[Mention] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[DraftRelation] = field(default_factory=list)
     unjudged_pairs: list[tuple[Hashable, Hashable]] = field(default_factory=list)
     unjudged_labels: list[str] = field(default_factory=list)
     tokens: list[Extent] | None = None
@@ -58,7 +58,7 @@ class Draft:
     loss: str | None = None
 
     @classmethod
-    def of_words(cls, sentences: Sequence[Sequence[str]], **settings: Any) -> "Draft":
+    def of_words(cls, sentences: Sequence[Sequence[str]], **settings: Any) -> Draft:
         """Tokenised sentences, with a space between any two tokens."""
         tokens, bounds, start = [], [], 0
         for words in sentences:

@@ -14,7 +14,7 @@ from itertools import product
 
 import numpy as np
 
-from ..ragged import Array
+from ..arrays.keys import Array
 from .draft import Draft, Mention
 from .record import Extent
 

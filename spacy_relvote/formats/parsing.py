@@ -6,8 +6,8 @@ from functools import partial
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..batching import batch_by_size
-from ..workers import map_in_order
+from ..arrays.batching import batch_by_size
+from ..io.workers import map_in_order
 from .doc_bins import join_doc_bins, to_doc_bin
 from .docs import make_docs
 from .record import Record

@@ -11,9 +11,9 @@ from .draft import Draft
 from .items import is_json, read_items
 from .ledger import FILES, Ledger
 from .readers import FILE_READERS, FORMATS, JSON_READERS, ace, jsonl
-from .record import Record, reading
-from .settling import Habits, Labels, drop_document, settle
+from .record import Record, error_context
 from .sources import Source, check_md5, find_sources, is_collection
+from .validation import Habits, Labels, drop_document, validate_draft
 
 Drafts = Callable[[], Iterator[tuple[str, Draft]]]
 
@@ -48,8 +48,8 @@ class Reader:
                     if reason := draft.loss or self.exclude(draft):
                         drop_document(draft, place, reason, self.ledger)
                         continue
-                    with reading(place):
-                        record = settle(draft, place, habits, self.labels, self.ledger)
+                    with error_context(place):
+                        record = validate_draft(draft, place, habits, self.labels, self.ledger)
                     yield record
 
     def _open(self, path: Path, member: str | None, checksum: str | None) -> Iterator[Drafts]:
@@ -103,7 +103,7 @@ def _without_places(drafts: Drafts) -> Iterator[Draft]:
 
 def _read_json(source: Source, format: str) -> Iterator[tuple[str, Draft]]:
     for place, item in read_items(source.read_text(), source.name):
-        with reading(place):
+        with error_context(place):
             drafts = list(JSON_READERS[format].read(item))
         for draft in drafts:
             yield place, draft

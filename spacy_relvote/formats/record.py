@@ -8,7 +8,9 @@ from typing import Annotated, Any
 import srsly
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
 
-from ..errors import FORMAT_VERSION, RelvoteError, check_version
+from ..errors import RelvoteError, check_version
+
+_VERSION = 1
 
 Index = Annotated[int, Field(ge=0)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -47,7 +49,7 @@ class UnjudgedRecord(BaseModel, extra="forbid"):
 class UncheckedRecord(BaseModel, extra="allow"):
     """One document. Offsets count characters; relations and pairs index `spans`."""
 
-    version: int = FORMAT_VERSION
+    version: int = _VERSION
     id: str | int | None = None
     text: str
     spans: list[SpanRecord]
@@ -61,7 +63,7 @@ class UncheckedRecord(BaseModel, extra="allow"):
     @classmethod
     def _check_version(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            check_version(data.get("version", FORMAT_VERSION), "the record")
+            check_version(data.get("version", _VERSION), _VERSION, "the record")
         return data
 
     def check_pairs(self) -> None:
@@ -78,7 +80,7 @@ class Record(UncheckedRecord):
     """A record whose offsets fit its text."""
 
     @model_validator(mode="after")
-    def _check_references(self) -> "Record":
+    def _check_references(self) -> Record:
         for number, span in enumerate(self.spans):
             self._check_span(f"spans[{number}]", span)
         self.check_pairs()
@@ -135,7 +137,7 @@ def trim(text: str, extent: Extent) -> Extent:
 
 
 @contextmanager
-def reading(place: str) -> Iterator[None]:
+def error_context(place: str) -> Iterator[None]:
     """Turn a fault in the record at `place` into an error that says where it is."""
     try:
         yield

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..annotation.sentences import free_edges
 from ..errors import RelvoteError
-from ..sentences import free_edges
 from .draft import Draft
 from .record import Extent, Record
 from .sources import Source, check_md5
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     n_relations: int
 
     @classmethod
-    def of(cls, record: Record) -> "Entry":
+    def of(cls, record: Record) -> Entry:
         return cls(record.to_line(), record.text, len(record.spans), len(record.relations))
 
 

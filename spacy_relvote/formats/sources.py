@@ -24,10 +24,10 @@ class Source:
     path: PurePath
     name: str
     read_bytes: Callable[[], bytes]
-    beside: Callable[[str], "Source | None"]
+    beside: Callable[[str], Source | None]
 
     @classmethod
-    def on_disk(cls, path: Path) -> "Source":
+    def on_disk(cls, path: Path) -> Source:
         def beside(suffix: str) -> Source | None:
             other = path.with_suffix(suffix)
             return cls.on_disk(other) if other.is_file() else None

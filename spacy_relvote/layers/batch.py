@@ -8,17 +8,17 @@ import torch
 from spacy.vocab import Vocab
 from thinc.types import Floats2d
 
+from ..arrays.keys import Array, find
 from ..features.schema import Schema, look_up_vectors
 from ..features.table import Features
 from ..features.word_table import read_word_table
-from ..networks.classifier import Inputs
-from ..ragged import Array, find
+from ..networks.classifier import NetworkInputs
 from .encoding import Encoding
-from .views import View, make_inputs
+from .inputs import InputSpec, make_inputs
 
 
 class Batch:
-    """The features of some pairs, with the views of them that voters share."""
+    """The features of some pairs, with the network inputs that voters share."""
 
     def __init__(
         self, features: Features, schema: Schema, vocab: Vocab, encoding: Encoding | None
@@ -28,7 +28,7 @@ class Batch:
         self.schema = schema
         self._vocab = vocab
         self._words, self._token_words = np.unique(features.words, return_inverse=True)
-        self._inputs: dict[tuple[View, bool, torch.device], Inputs] = {}
+        self._inputs: dict[tuple[InputSpec, bool, torch.device], NetworkInputs] = {}
 
     @cached_property
     def word_rows(self) -> Array:
@@ -42,9 +42,11 @@ class Batch:
             return cast(Floats2d, read_word_table(self.schema.word_table, self._words))
         return look_up_vectors(self._vocab, self._words)
 
-    def network_inputs(self, view: View, in_context: bool, device: torch.device) -> Inputs:
+    def network_inputs(
+        self, input_spec: InputSpec, in_context: bool, device: torch.device
+    ) -> NetworkInputs:
         """`in_context` says that the words have a row for each token."""
-        if (key := (view, in_context, device)) not in self._inputs:
+        if (key := (input_spec, in_context, device)) not in self._inputs:
             words = np.arange(len(self._token_words)) if in_context else self._token_words
-            self._inputs[key] = make_inputs(view, self.features, words, self.schema, device)
+            self._inputs[key] = make_inputs(input_spec, self.features, words, self.schema, device)
         return self._inputs[key]

@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
+from ..arrays.keys import Array
 from ..errors import RelvoteError
-from ..ragged import Array
 
 # Docs are encoded in groups of like length, since a transformer pads them to the longest.
 _MIN_GROUP_TOKENS, _MAX_GROUP_TOKENS = 256, 4096

@@ -10,13 +10,13 @@ import torch
 from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from ..arrays.keys import Array
 from ..features.schema import Schema
 from ..networks.classifier import Classifier
 from ..networks.encoder import Encoder
-from ..ragged import Array
 from .batch import Batch
+from .inputs import InputSpec
 from .optimizers import TensorOptimizer
-from .views import View
 
 
 class WordRows(NamedTuple):
@@ -32,11 +32,11 @@ Network = Model[tuple[Batch, WordRows], Floats2d]
 
 
 @dataclass(frozen=True)
-class Design:
+class NetworkSpec:
     """All that a config says about a network. `encoder` takes the width of its input."""
 
     encoder: partial[Encoder]
-    view: View
+    input_spec: InputSpec
     pooling: tuple[str, ...]
     table_width: int
     max_norm: float
@@ -68,25 +68,25 @@ class NetworkShim(PyTorchShim):
             self.classifier.limit_norms(self.max_norm)
 
 
-def make_network(design: Design) -> Network:
+def make_network(spec: NetworkSpec) -> Network:
     _use_one_thread_after_fork()
-    attrs = {"design": design, "dropout_rate": 0.0}
+    attrs = {"spec": spec, "dropout_rate": 0.0}
     return Model("network", forward, init=init, dims={"nI": None}, attrs=attrs)
 
 
 def init(model: Model, X: Schema, Y: Floats2d) -> None:
-    design = model.attrs["design"]
+    spec = model.attrs["spec"]
     classifier = Classifier(
-        design.encoder,
+        spec.encoder,
         word_width=model.get_dim("nI"),
-        fixed_width=sum(design.view.fixed_widths(X).values()),
-        table_sizes=design.view.table_sizes(X),
-        table_width=design.table_width,
-        pooling=design.pooling,
-        init_range=design.init_range,
+        fixed_width=sum(spec.input_spec.fixed_widths(X).values()),
+        table_sizes=spec.input_spec.table_sizes(X),
+        table_width=spec.table_width,
+        pooling=spec.pooling,
+        init_range=spec.init_range,
         n_classes=Y.shape[1],
     )
-    model.shims[:] = [NetworkShim(classifier, design.max_norm)]
+    model.shims[:] = [NetworkShim(classifier, spec.max_norm)]
 
 
 def forward(model: Model, X: tuple[Batch, WordRows], is_train: bool) -> tuple[Floats2d, Callable]:
@@ -94,7 +94,7 @@ def forward(model: Model, X: tuple[Batch, WordRows], is_train: bool) -> tuple[Fl
     shim = model.shims[0]
     assert isinstance(shim, NetworkShim)
     device = shim.device
-    columns = batch.network_inputs(model.attrs["design"].view, words.in_context, device)
+    columns = batch.network_inputs(model.attrs["spec"].input_spec, words.in_context, device)
     inputs = xp2torch(words.values, requires_grad=is_train and words.learns, device=device), columns
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
     logits, backprop_torch = shim(ArgsKwargs(inputs, {"dropout": dropout}), is_train)

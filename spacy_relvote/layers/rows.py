@@ -6,7 +6,7 @@ import numpy as np
 from thinc.api import Ops, Optimizer, Shim, to_numpy
 from thinc.types import Floats2d
 
-from ..ragged import Array
+from ..arrays.keys import Array
 from .optimizers import TensorOptimizer
 
 

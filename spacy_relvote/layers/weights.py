@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from thinc.api import Model
 
-from ..ragged import Array
+from ..arrays.keys import Array
 from .network import NetworkShim
 from .rows import RowTable
 

@@ -15,7 +15,7 @@ POOLINGS = ("max", "head", "words")
 
 
 @dataclass(frozen=True)
-class Inputs:
+class NetworkInputs:
     """The columns of a batch. `sequences` numbers their rows: the words, `fixed`, `table_rows`."""
 
     word_rows: Tensor  # Which of the batch's word vectors are in use.
@@ -61,7 +61,7 @@ class Classifier(nn.Module):
         self.output_weight = nn.Parameter(weight.uniform_(-init_range, init_range))
         self.output_bias = nn.Parameter(torch.zeros(n_classes))
 
-    def forward(self, words: Tensor, inputs: Inputs, *, dropout: float) -> Tensor:
+    def forward(self, words: Tensor, inputs: NetworkInputs, *, dropout: float) -> Tensor:
         """(distinct words, width) word vectors to (sequences, classes) logits."""
         embedded = [self.tables[n].index_select(0, rows) for n, rows in inputs.table_rows.items()]
         columns = [words.index_select(0, inputs.word_rows), *inputs.fixed, *embedded]
@@ -71,7 +71,7 @@ class Classifier(nn.Module):
         pooled = functional.dropout(pooled, dropout, training=dropout > 0)
         return torch.addmm(self.output_bias, pooled, self.output_weight)
 
-    def _pool(self, name: str, scores: Tensor, words: Tensor, inputs: Inputs) -> Tensor:
+    def _pool(self, name: str, scores: Tensor, words: Tensor, inputs: NetworkInputs) -> Tensor:
         if name == "max":
             return self.encoder.activate(max_over_time(scores))
         if name == "head":

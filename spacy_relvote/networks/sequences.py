@@ -14,7 +14,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..ragged import Array, Ragged, combine
+from ..arrays.keys import Array, combine
+from ..arrays.ragged import RaggedArray
 
 
 class Factor(NamedTuple):
@@ -47,7 +48,7 @@ class Sequences:
     """Sequences of `lengths` positions, laid end to end."""
 
     def __init__(self, lengths: Array, factors: Sequence[Factor], device: torch.device) -> None:
-        self._steps = Ragged.ranges(np.zeros_like(lengths), lengths)
+        self._steps = RaggedArray.ranges(np.zeros_like(lengths), lengths)
         self._factors = factors
         self._device = device
         self._windows: dict[tuple[tuple[int, ...], bool], Windows] = {}
@@ -64,7 +65,7 @@ class Sequences:
         return self._tensor(self._steps.rows * self._grid.shape[1] + self._steps.values)
 
     @cached_property
-    def unfactored(self) -> "Sequences":
+    def unfactored(self) -> Sequences:
         """Sequences of the same lengths over one column, with a row for each position."""
         positions = np.arange(len(self._steps.values))
         return Sequences(self._steps.lengths, [Factor(positions, positions[:, None])], self._device)
@@ -103,7 +104,7 @@ class Sequences:
             sizes.append(filled.ravel() * rows.shape[1])
             at.append(numbers + n_windows)
             n_windows += len(firsts)
-        bags = Ragged(np.concatenate(products), np.concatenate(sizes))
+        bags = RaggedArray(np.concatenate(products), np.concatenate(sizes))
         return Windows(*map(self._tensor, (bags.values, bags.starts, np.stack(at, axis=1))))
 
     def _pack(self, reverse: tuple[bool, ...]) -> Packing:

@@ -1,1 +1,1 @@
-"""The `relation_voter` pipe."""
+"""The spaCy components, and ways to find and run the parts of a pipeline."""

@@ -1,24 +1,24 @@
 """Finding the parts of a pipeline by what they do, and running some of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..batching import batch_by_size
+from ..arrays.batching import batch_by_size
+from ..decoding.predictions import Predictions
 from ..errors import RelvoteError
-from ..provenance import load_pipeline
+from ..io.provenance import load_pipeline
 from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES
 from .names import NAME_TAGGER
-from .pipe import RelationVoter
-from .predictions import Predictions
+from .relation_voter.pipe import RelationVoter
 
 # What a component may set for the features to do without it.
 _UNUSED_OUTPUT = {"token.lemma", "doc.cats"}
 
 
-def get_voter(nlp: Language) -> RelationVoter:
+def get_relation_pipe(nlp: Language) -> RelationVoter:
     """The pipeline's first `relation_voter`, under whichever name."""
     for _, component in nlp.components:
         if isinstance(component, RelationVoter):
@@ -67,22 +67,14 @@ def add_sentences(nlp: Language) -> None:
         nlp.add_pipe("sentencizer", first=True)
 
 
-def run_before_voter(nlp: Language, docs: Iterable[Doc]) -> Iterator[Doc]:
-    later = nlp.pipe_names[nlp.pipe_names.index(get_voter(nlp).name) :]
-    return nlp.pipe(docs, disable=later, batch_size=64)
-
-
-def predict_parsed(nlp: Language, docs: Iterable[Doc]) -> list[Predictions]:
-    """Run on parsed Docs the `relation_voter`, after only the components that it listens to."""
-    voter = get_voter(nlp)
-    for _, component in nlp.pipeline:
-        if voter.name in getattr(component, "listening_components", ()):
-            docs = component.pipe(docs)  # type: ignore[attr-defined]
-    return predict_batches(voter, docs)
-
-
-def predict_batches(voter: RelationVoter, docs: Iterable[Doc]) -> list[Predictions]:
-    return [voter.predict(batch) for batch in batch_by_size(docs, len, 50_000, 256)]
+def predict_docs(nlp: Language, docs: Iterable[Doc], *, parsed: bool) -> list[Predictions]:
+    """Run the pipeline up to its `relation_voter`; on `parsed` Docs, only what that listens to."""
+    pipe = get_relation_pipe(nlp)
+    earlier = dict(nlp.pipeline[: nlp.pipe_names.index(pipe.name)])
+    heard = [n for n, c in earlier.items() if pipe.name in getattr(c, "listening_components", ())]
+    skipped = {*nlp.pipe_names} - {*(heard if parsed else earlier)}
+    docs = nlp.pipe(docs, disable=skipped, batch_size=64)
+    return [pipe.predict(batch) for batch in batch_by_size(docs, len, 50_000, 256)]
 
 
 def bare_copy(doc: Doc) -> Doc:

@@ -11,9 +11,11 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..arguments import NAMES_KEY, has_arguments, set_arguments
+from ..annotation.arguments import NAMES_KEY, has_arguments, set_arguments
+from ..annotation.relations import register_attribute
 from ..errors import RelvoteError
-from ..relations import register_attribute
+lazy from ..pairs.generator import CandidateGenerator
+lazy from .relation_voter.pipe import RelationVoter
 
 FACTORY = "relation_voter"
 LOCK_ENTITIES, UNLOCK_ENTITIES = "relvote_lock_entities", "relvote_unlock_entities"
@@ -64,9 +66,6 @@ def make_relation_voter(
     attribute: str,
     scorer: Callable | None,
 ) -> TrainablePipe:
-    from .finder import CandidateFinder
-    from .pipe import RelationVoter
-
     if not register_attribute(attribute):
         raise RelvoteError(
             f"Another package has registered doc._.{attribute}. Choose another name with the "
@@ -76,7 +75,7 @@ def make_relation_voter(
         nlp.vocab,
         model,
         name,
-        finder=CandidateFinder(candidates, spans_key, label_map),
+        generator=CandidateGenerator(candidates, spans_key, label_map),
         extractor=features,
         voters=voters,
         threshold=threshold,

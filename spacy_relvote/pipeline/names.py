@@ -3,7 +3,7 @@
 from spacy.language import Language
 
 from ..errors import RelvoteError
-from ..provenance import load_pipeline
+from ..io.provenance import load_pipeline
 from .factories import HIDE_ENTITIES, STORE_NAMES
 
 NAME_TAGGER = "relvote_name_tagger"

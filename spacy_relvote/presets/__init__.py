@@ -28,7 +28,7 @@ def make_config(preset: str, *, base: str, lang: str) -> Config:
         raise RelvoteError(f"There is no preset '{preset}'. Use one of {', '.join(PRESETS)}.")
     if preset == "transformer" and find_spec("spacy_transformers") is None:
         raise RelvoteError("The preset 'transformer' needs: pip install spacy-transformers.")
-    template = resources.files(__name__).joinpath("template.cfg").read_text(encoding="utf-8")
+    template = resources.files(__name__).joinpath("template.cfg").read_text()
     config = Config().from_str(template, interpolate=False)
     return override(config, {**PRESETS[preset], "paths.base": base, "nlp.lang": lang})
 

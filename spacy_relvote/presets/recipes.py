@@ -88,7 +88,9 @@ ENCODER = {
         "window": 128,
         "stride": 96,
     },
-    "tokenizer_config": {"use_fast": True},
+    "tokenizer_config": {},
+    # thinc cannot take the half precision that some checkpoints are saved in.
+    "transformer_config": {"dtype": "float32"},
     "pooling": {"@layers": "reduce_mean.v1"},
 }
 _ENCODED = layer("Encoded")

@@ -4,39 +4,31 @@ The corpora are already parsed, so the base does not run during training. Callba
 vectors and its recogniser's weights at the start, and put its components into each saved pipeline.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
-from spacy.training import Example
-from spacy.util import resolve_dot_names
 from thinc.api import Model
 
-from ..arguments import has_arguments
-from ..calibration import Calibration
 from ..errors import RelvoteError
 from ..features.token_features import reads_base_names
+from ..io.provenance import load_pipeline, pipeline_name
 from ..pipeline.components import (
     add_sentences,
     components_that_set,
     entity_components,
-    get_voter,
+    get_relation_pipe,
     guard_entities,
-    predict_batches,
-    predict_parsed,
     remove_unused,
-    run_before_voter,
 )
 from ..pipeline.factories import USE_SPANS
 from ..pipeline.names import NAME_TAGGER, add_name_tagger
-from ..provenance import get_stamp, load_pipeline, pipeline_name
-from .confidence import choose_threshold, fit_calibration
+from .corpus import check_parsed_by, read_configured
 
 Callback = Callable[[Language], None]
+_CALIBRATE = "spacy-relvote.Calibrate.v1"
 
 
 def build_use_base(base: str) -> Callback:
@@ -57,27 +49,15 @@ def build_attach_base(base: str) -> Callable[[Language], Language]:
     return _AttachBase(base)
 
 
-def check_parsed_by(docs: Iterable[Doc], base: str, corpus: str) -> None:
-    """Require that `convert`, if it made the corpus, used the base named."""
-    for doc in docs:
-        if (parser := get_stamp(doc).get("base", base)) != base:
-            raise RelvoteError(
-                f"{corpus} was converted with {parser}, and the pipeline's base is {base}. "
-                "Use one --base for both."
-            )
-
-
-def _read(nlp: Language, corpus: str) -> Iterator[Example]:
-    config = nlp.config.interpolate()
-    (reader,) = resolve_dot_names(config, [config["training"][f"{corpus}_corpus"]])
-    return iter(reader(nlp))
-
-
 def _use_base(nlp: Language, *, base: str) -> None:
+    _add_calibration(nlp.config["training"])
     loaded = load_pipeline(base, vocab=nlp.vocab)
     parses = set(components_that_set(loaded, "token.dep")) - set(loaded.disabled)
     # `initialize` goes on to read all of the training data; a fault in dev would show only later.
-    samples = {"training": islice(_read(nlp, "train"), 1), "dev": _read(nlp, "dev")}
+    samples = {
+        "training": islice(read_configured(nlp, "train"), 1),
+        "dev": read_configured(nlp, "dev"),
+    }
     for title, examples in samples.items():
         docs = [example.reference for example in examples]
         check_parsed_by(docs, pipeline_name(loaded), f"The {title} corpus")
@@ -86,6 +66,13 @@ def _use_base(nlp: Language, *, base: str) -> None:
                 f"The {title} corpus has no dependency parse. Make it with 'spacy relvote "
                 f"convert', or run {base}'s parser on the Docs before saving them."
             )
+
+
+def _add_calibration(training: dict[str, Any]) -> None:
+    """A config from before 0.4.0 calibrates without naming the callback."""
+    own = training["before_update"]
+    if training["before_to_disk"] and (own or {}).get("@callbacks") != _CALIBRATE:
+        training["before_update"] = {"@callbacks": _CALIBRATE, "then": own}
 
 
 def _warm_start(nlp: Language, *, base: str, component: str, then: Callback | None) -> None:
@@ -110,20 +97,8 @@ def _shapes(model: Model) -> list[object]:
     return [node.get_param(name).shape for node in model.walk() for name in node.param_names]
 
 
-def _calibrate(nlp: Language) -> tuple[Calibration, float]:
-    voter, examples = get_voter(nlp), list(_read(nlp, "dev"))
-    docs = [example.predicted for example in examples]
-    if all(has_arguments(doc, voter.finder.spans_key) for doc in docs):
-        batches = predict_parsed(nlp, docs)
-    else:
-        batches = predict_batches(voter, run_before_voter(nlp, (doc.copy() for doc in docs)))
-    calibration = fit_calibration(batches, examples, voter.finder.label_map)
-    calibrated = [replace(batch, calibration=calibration) for batch in batches]
-    return calibration, choose_threshold(calibrated, examples, voter.finder.label_map)
-
-
 class _AttachBase:
-    """Builds the full pipeline once. At each checkpoint it gets the weights, calibrated on dev."""
+    """Builds the full pipeline once. At each checkpoint it gets the weights."""
 
     def __init__(self, base: str) -> None:
         self._base = base
@@ -136,7 +111,6 @@ class _AttachBase:
             if hasattr(component, "to_bytes"):
                 weights = component.to_bytes(exclude=["vocab"])
                 self._full.get_pipe(name).from_bytes(weights, exclude=["vocab"])  # type: ignore[attr-defined]
-        get_voter(self._full).set_calibration(*_calibrate(nlp))
         # The base's components are saved too, so the credit for their data stays.
         self._full.meta = {**nlp.meta, "sources": self._full.meta.get("sources", [])}
         return self._full
@@ -144,22 +118,23 @@ class _AttachBase:
     def _assemble(self, nlp: Language) -> Language:
         full = load_pipeline(self._base, vocab=nlp.vocab)
         remove_unused(full)
-        voter = get_voter(nlp)
-        config = nlp.config.interpolate()
+        voter, config = get_relation_pipe(nlp), nlp.config.interpolate()
 
         recognisers = entity_components(full)
         found = {label for name in recognisers for label in full.pipe_labels.get(name, [])}
         label_map = config["components"][voter.name]["label_map"]
         trained = set(voter.learned.schema.types)
         fits = trained <= {label_map.get(label, label) for label in found}
-        if not fits or voter.finder.spans_key is not None or entity_components(nlp):
+        if not fits or voter.generator.spans_key is not None or entity_components(nlp):
             for name in recognisers:
                 full.remove_pipe(name)
         else:
             label_map.update(dict.fromkeys(sorted(found - trained - set(label_map))))
             guard_entities(full)
 
-        has_sentences = any(eg.reference.has_annotation("SENT_START") for eg in _read(nlp, "train"))
+        has_sentences = any(
+            eg.reference.has_annotation("SENT_START") for eg in read_configured(nlp, "train")
+        )
         if has_sentences and not components_that_set(nlp, "token.is_sent_start"):
             add_sentences(full)
         tagged = any(map(reads_base_names, voter.extractor.token_features.values()))

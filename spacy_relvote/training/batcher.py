@@ -6,7 +6,7 @@ from functools import partial
 
 from spacy.training import Example
 
-from ..batching import batch_by_size
+from ..arrays.batching import batch_by_size
 from ..errors import check_range
 from .corpus import N_PAIRS
 

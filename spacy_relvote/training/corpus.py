@@ -1,7 +1,7 @@
 """Reading parsed `.spacy` corpora as examples for `spacy train`."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,10 +12,10 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from spacy.util import minibatch
+from spacy.util import minibatch, resolve_dot_names
 from spacy.vocab import Vocab
 
-from ..arguments import (
+from ..annotation.arguments import (
     OVERLAPPING_KEY,
     find_spans_key,
     get_arguments,
@@ -23,14 +23,14 @@ from ..arguments import (
     set_arguments,
     spans_nest,
 )
-from ..corpus_files import corpus_files, read_docs
+from ..annotation.relations import copy_without_relations, count_relations, is_annotated
 from ..errors import RelvoteError, check_choice, check_range
-from ..pipeline.components import bare_copy, entity_components, get_voter, remove_unused
+from ..evaluation.matching import NOT_ANNOTATED
+from ..io.corpus_files import corpus_files, read_docs
+from ..io.provenance import describe, fingerprint, get_stamp, load_pipeline
+from ..pairs.generator import CandidateGenerator
+from ..pipeline.components import bare_copy, entity_components, get_relation_pipe, remove_unused
 from ..pipeline.factories import SPANCAT_KEY, USE_SPANS
-from ..pipeline.finder import CandidateFinder
-from ..pipeline.scorer import NOT_ANNOTATED
-from ..provenance import describe, fingerprint, get_stamp, load_pipeline
-from ..relations import copy_without_relations, count_relations, is_annotated
 from .passages import cut_passages
 
 # The key in a predicted Doc's user data that tells the batcher its number of candidate pairs.
@@ -43,12 +43,12 @@ _TOKENS_PER_PAIR = 8
 class _Kept:
     state: object
     examples: list[Example]
-    counted_by: CandidateFinder | None = None
+    counted_by: CandidateGenerator | None = None
 
 
 # `spacy train` makes several readers and calls each several times, which would cost as much as
 # training a small committee. A pipeline keeps each corpus as its files were when last read.
-_KEPT: WeakKeyDictionary[Language, dict["_Corpus", _Kept]] = WeakKeyDictionary()
+_KEPT: WeakKeyDictionary[Language, dict[_Corpus, _Kept]] = WeakKeyDictionary()
 
 
 def build_corpus(
@@ -98,7 +98,7 @@ def read_gold(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
 
 def read_examples(nlp: Language, *, path: Path) -> Iterator[Example]:
     """A corpus as examples whose arguments are given."""
-    spans_key = get_voter(nlp).finder.spans_key
+    spans_key = get_relation_pipe(nlp).generator.spans_key
     return (with_gold_entities(doc, spans_key) for doc in read_gold(nlp.vocab, path))
 
 
@@ -121,16 +121,16 @@ class _Corpus:
     passage_tokens: int
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        voter, corpora = get_voter(nlp), _KEPT.setdefault(nlp, {})
+        voter, corpora = get_relation_pipe(nlp), _KEPT.setdefault(nlp, {})
         files = [(f, f.stat().st_mtime_ns) for f in corpus_files(self.path) if f.exists()]
-        state = files, voter.configured_finder.spans_key
+        state = files, voter.configured_generator.spans_key
         if self not in corpora or corpora[self].state != state:
-            corpora[self] = _Kept(state, self._read(nlp, voter.configured_finder.spans_key))
+            corpora[self] = _Kept(state, self._read(nlp, voter.configured_generator.spans_key))
         kept = corpora[self]
         # Which pairs are candidates is settled when the pipe is initialised.
-        if voter.labels and kept.counted_by != voter.finder:
-            _count_pairs(kept.examples, voter.finder, by_tokens=bool(entity_components(nlp)))
-            kept.counted_by = voter.finder
+        if voter.labels and kept.counted_by != voter.generator:
+            _count_pairs(kept.examples, voter.generator, by_tokens=bool(entity_components(nlp)))
+            kept.counted_by = voter.generator
         return iter(kept.examples)
 
     def _read(self, nlp: Language, spans_key: str | None) -> list[Example]:
@@ -195,13 +195,32 @@ def _copy_spans(spans: Sequence[Span], doc: Doc) -> list[Any]:
     return [Span(doc, span.start, span.end, span.label) for span in spans]
 
 
-def _count_pairs(examples: Sequence[Example], finder: CandidateFinder, *, by_tokens: bool) -> None:
+def _count_pairs(
+    examples: Sequence[Example], generator: CandidateGenerator, *, by_tokens: bool
+) -> None:
     for batch in minibatch(examples, 256):
         docs = [
-            each.predicted if has_arguments(each.predicted, finder.spans_key) else each.reference
+            each.predicted if has_arguments(each.predicted, generator.spans_key) else each.reference
             for each in batch
         ]
-        candidates, _ = finder(docs, ["DEP"], None)
+        candidates, _ = generator(docs, ["DEP"], None)
         for example, count in zip(batch, np.diff(candidates.doc_bounds()).tolist(), strict=True):
             least = len(example) // _TOKENS_PER_PAIR if by_tokens else 0
             example.predicted.user_data[N_PAIRS] = max(count, least)
+
+
+def read_configured(nlp: Language, corpus: str) -> Iterator[Example]:
+    """The "train" or "dev" corpus of the pipeline's config."""
+    config = nlp.config.interpolate()
+    (reader,) = resolve_dot_names(config, [config["training"][f"{corpus}_corpus"]])
+    return iter(reader(nlp))
+
+
+def check_parsed_by(docs: Iterable[Doc], base: str, corpus: str) -> None:
+    """Require that `convert`, if it made the corpus, used the base named."""
+    for doc in docs:
+        if (parser := get_stamp(doc).get("base", base)) != base:
+            raise RelvoteError(
+                f"{corpus} was converted with {parser}, and the pipeline's base is {base}. "
+                "Use one --base for both."
+            )

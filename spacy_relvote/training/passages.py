@@ -7,8 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..provenance import copy_stamp
-from ..relations import (
+from ..annotation.relations import (
     get_head,
     get_relations,
     get_unjudged,
@@ -16,7 +15,8 @@ from ..relations import (
     set_relations,
     set_unjudged,
 )
-from ..sentences import Sentences, extent_of, free_edges
+from ..annotation.sentences import Sentences, extent_of, free_edges
+from ..io.provenance import copy_stamp
 
 
 def cut_passages(doc: Doc, n_tokens: int) -> list[Doc]:

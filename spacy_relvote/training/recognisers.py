@@ -85,7 +85,7 @@ def _new_encoder(*, has_vectors: bool) -> Block:
 
 def _share(transformer: Block, rate: float) -> dict[str, Any]:
     """Move the committee's transformer into a component that both listen to."""
-    model = {key: transformer[key] for key in ("name", "get_spans", "tokenizer_config")}
+    model = {key: transformer[key] for key in ("name", "get_spans", "transformer_config")}
     model["@architectures"] = "spacy-transformers.TransformerModel.v3"
     return {
         f"components.{_ENCODER}": {"factory": "transformer", "model": model},

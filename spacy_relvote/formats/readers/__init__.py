@@ -1,4 +1,4 @@
-"""One small reader for each format. Each yields drafts, and leaves the checking to `settle`.
+"""One small reader for each format. Each yields drafts, which `validate_draft` checks.
 
 A JSON reader has `recognises(item)` and `read(item)`, for one object of the file. A file reader
 has `recognises(source)` and `read(source)`, which also gives each draft's place. `HINT` says how to

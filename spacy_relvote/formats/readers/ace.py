@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ...errors import RelvoteError
 from ..draft import Draft
-from ..record import Record, reading
+from ..record import Record, error_context
 from . import apf
 from .jsonl import to_draft
-from .sgm import Source
+from .sgm import SgmText
 
 HINT = "They are the relation mentions of the .apf.xml files."
 
@@ -69,10 +69,10 @@ def _read_document(file: Path) -> Record:
         raise RelvoteError(f"{file} has no text. Put {text_file.name} beside it.")
     try:
         # From bytes, since the offsets count both characters of a CRLF.
-        source = Source(text_file.read_bytes().decode("utf-8-sig"))
+        source = SgmText(text_file.read_bytes().decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise RelvoteError(f"{text_file} is not UTF-8. Use the LDC's file unchanged.") from error
     folder = file.absolute().parent.resolve()
     domain = folder.parent if folder.name.lower() in _STAGES else folder
-    with reading(str(file)):
+    with error_context(str(file)):
         return apf.read(annotation, source, name=name, domain=domain.name.lower())

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ..record import Extent, Record, RelationRecord, SpanRecord
-from .sgm import Source
+from .sgm import SgmText
 
 _SYMMETRIC = {"PHYS", "PER-SOC"}
 
 
-def read(content: bytes, source: Source, *, name: str, domain: str) -> Record:
+def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Record:
     """The record's id is the file's `DOCID`, which keeps its case where `name` has lost it."""
     document = next(_parse(content).iter("document"), None)
     if document is None:
@@ -79,7 +79,7 @@ def _attribute(element: Element, name: str) -> str:
     return value
 
 
-def _read_span(entity: Element, mention: Element, source: Source) -> SpanRecord:
+def _read_span(entity: Element, mention: Element, source: SgmText) -> SpanRecord:
     extent, head = (_locate(mention, part, source) for part in ("extent", "head"))
     return SpanRecord(
         start=min(extent[0], head[0]),
@@ -91,7 +91,7 @@ def _read_span(entity: Element, mention: Element, source: Source) -> SpanRecord:
     )
 
 
-def _locate(mention: Element, part: str, source: Source) -> Extent:
+def _locate(mention: Element, part: str, source: SgmText) -> Extent:
     characters = mention.find(f"{part}/charseq")
     if characters is None:
         raise ValueError(f"it has no <{part}> with a <charseq>; add one")

@@ -11,8 +11,8 @@ from itertools import combinations
 from pydantic import BaseModel, ValidationError
 
 from ...errors import RelvoteError
-from ..draft import Draft, Link, Mention
-from ..record import reading
+from ..draft import Draft, DraftRelation, Mention
+from ..record import error_context
 from ..sources import Source
 
 HINT = "In brat they are the R, E and * lines of the .ann files."
@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
     notes: dict[str, str] = {}
     last_kind = None
     for number, line in enumerate(source.read_text().split("\n"), start=1):
-        with reading(f"{source.name}, line {number}"):
+        with error_context(f"{source.name}, line {number}"):
             if match := _LINE.fullmatch(line):
                 _read_line(draft, triggers, match["id"], match["body"].strip(), match["quote"])
                 if (last_kind := match["id"][0]) == "#":
@@ -52,7 +52,7 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
                 _continue_quote(draft.mentions[-1], line)
             elif line.strip() and last_kind not in ("#", "N"):
                 raise ValueError(f"expected an id such as T1 or R1 and a tab, not {line[:40]!r}")
-    items: list[Mention | Link] = [*draft.mentions, *draft.links]
+    items: list[Mention | DraftRelation] = [*draft.mentions, *draft.links]
     for item in items:
         _restore(item, notes.get(item.fields.get("id", "")))
     for link in draft.links:
@@ -65,12 +65,12 @@ def plain_name(label: str) -> str:
     return re.sub(r"[^\w-]", "_", label)
 
 
-def _restore(item: Mention | Link, note: str | None) -> None:
+def _restore(item: Mention | DraftRelation, note: str | None) -> None:
     """Apply the note that `extract` wrote, unless the label has since been corrected."""
     with suppress(ValidationError):
         if note and plain_name((found := _Note.model_validate_json(note)).label) == item.label:
             item.label = found.label
-            if isinstance(item, Link):
+            if isinstance(item, DraftRelation):
                 item.symmetric = found.symmetric
 
 
@@ -89,7 +89,7 @@ def _read_line(draft: Draft, triggers: dict[object, str], id: str, body: str, qu
         relation = _match(_RELATION, body, "a label and two arguments, such as 'a Arg1:T1 Arg2:T2'")
         ends = [relation["first"], relation["second"]]
         head, tail = ends[::-1] if relation["role"] == "Arg2" else ends
-        draft.links.append(Link(head, tail, relation["label"], fields={"id": id}))
+        draft.links.append(DraftRelation(head, tail, relation["label"], fields={"id": id}))
     elif id[0] == "E":
         event = [part.rpartition(":")[::2] for part in body.split()] or [("", "")]
         triggers[id] = event[0][1]
@@ -97,10 +97,12 @@ def _read_line(draft: Draft, triggers: dict[object, str], id: str, body: str, qu
             # brat numbers a role that an event has more than once: Theme, Theme2.
             plain = role.rstrip("0123456789")
             repeated = any(other == plain for other, _ in event[1:])
-            draft.links.append(Link(id, argument, plain if repeated else role))
+            draft.links.append(DraftRelation(id, argument, plain if repeated else role))
     elif id == "*":
         label, *members = body.split() or [""]
-        draft.links += [Link(*pair, label, symmetric=True) for pair in combinations(members, 2)]
+        draft.links += [
+            DraftRelation(*pair, label, symmetric=True) for pair in combinations(members, 2)
+        ]
 
 
 def _match(pattern: re.Pattern[str], body: str, expected: str) -> re.Match[str]:

@@ -7,12 +7,12 @@ from pydantic import TypeAdapter
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...arguments import find_spans_key
-from ...corpus_files import parse_docs
-from ...relations import is_annotated
+from ...annotation.arguments import find_spans_key
+from ...annotation.relations import is_annotated
+from ...io.corpus_files import parse_docs
 from ..docs import make_record
-from ..draft import Draft, Link
-from ..record import reading
+from ..draft import Draft, DraftRelation
+from ..record import error_context
 from ..sources import Source
 from .jsonl import to_draft
 
@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
     sample = zip(range(_N_DOCS_SAMPLED), parse_docs(vocab, content, source.name), strict=False)
     spans_key = find_spans_key(doc for _, (_, doc) in sample)
     for place, doc in parse_docs(vocab, content, source.name):
-        with reading(place):
+        with error_context(place):
             if not is_annotated(doc) and _TUTORIAL_KEY not in doc.user_data:
                 raise ValueError(f"it has no relation annotation. {HINT.rstrip('.')}")
             record = make_record(doc, spans_key if spans_key in doc.spans else None, tokens=True)
@@ -43,10 +43,10 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
         yield place, draft
 
 
-def _tutorial_links(doc: Doc) -> list[Link]:
+def _tutorial_links(doc: Doc) -> list[DraftRelation]:
     numbers = {entity.start: number for number, entity in enumerate(doc.ents)}
     return [
-        Link(numbers.get(head), numbers.get(tail), label)
+        DraftRelation(numbers.get(head), numbers.get(tail), label)
         for (head, tail), scores in _TUTORIAL_SCORES.validate_python(
             doc.user_data[_TUTORIAL_KEY]
         ).items()

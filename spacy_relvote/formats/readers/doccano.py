@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..draft import Draft, Link, Mention
+from ..draft import Draft, DraftRelation, Mention
 
 HINT = "In doccano, the project needs 'Use relation labeling', and the export is JSONL(relation)."
 
@@ -43,7 +43,7 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
     yield Draft(
         example.text,
         [Mention(e.id, [(e.start_offset, e.end_offset)], e.label) for e in example.entities],
-        [Link(each.from_id, each.to_id, each.type) for each in example.relations],
+        [DraftRelation(each.from_id, each.to_id, each.type) for each in example.relations],
         fields={"id": example.id},
         offsets="browser",
     )

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..draft import Draft, Link
+from ..draft import Draft, DraftRelation
 from ..record import Index
 
 HINT = "List them under 'labels': DocRED's test file has none."
@@ -58,10 +58,12 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
             if heads[head].sent_id == tails[tail].sent_id:
                 nearest.setdefault(heads[head].sent_id, (head, tail))
         stated = [nearest[n] for n in sorted(nearest.keys() & fact.evidence or nearest)]
-        draft.links += [Link(*pair, fact.r) for pair in stated]
+        draft.links += [DraftRelation(*pair, fact.r) for pair in stated]
         draft.unjudged_pairs += [pair for pair in pairs if pair not in stated]
         if not stated:
-            draft.links.append(Link(fact.h, fact.t, fact.r, loss="no sentence has both entities"))
+            draft.links.append(
+                DraftRelation(fact.h, fact.t, fact.r, loss="no sentence has both entities")
+            )
     yield draft
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
-from ..draft import Draft, Link, restore_brackets
+from ..draft import Draft, DraftRelation, restore_brackets
 
 HINT = "List them under 'relations'."
 
@@ -60,5 +60,5 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
         for end in ends:
             if end not in keys:
                 add(*end, None)
-        draft.links.append(Link(keys[ends[0]], keys[ends[1]], label))
+        draft.links.append(DraftRelation(keys[ends[0]], keys[ends[1]], label))
     yield draft

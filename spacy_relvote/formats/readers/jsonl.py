@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..draft import Draft, Link, Mention
+from ..draft import Draft, DraftRelation, Mention
 from ..record import UncheckedRecord
 
 HINT = "List them under 'relations'."
@@ -33,7 +33,10 @@ def to_draft(record: UncheckedRecord, **settings: Any) -> Draft:
     return Draft(
         record.text,
         mentions,
-        [Link(r.head, r.tail, r.label, r.symmetric, fields=dict(r)) for r in record.relations],
+        [
+            DraftRelation(r.head, r.tail, r.label, r.symmetric, fields=dict(r))
+            for r in record.relations
+        ],
         unjudged_pairs=[*record.unjudged.pairs] if record.unjudged else [],
         unjudged_labels=record.unjudged.labels if record.unjudged else [],
         tokens=record.tokens,

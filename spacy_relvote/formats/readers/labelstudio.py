@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..draft import Draft, Link, Mention
+from ..draft import Draft, DraftRelation, Mention
 
 HINT = "In Label Studio, export as JSON: JSON-MIN and CSV leave the relations out."
 
@@ -91,7 +91,8 @@ def _read_annotation(task: _Task, annotation: _Annotation) -> Draft:
             head, tail = ends[::-1] if relation.direction == "left" else ends
             both_ways = relation.direction == "bi"
             links += [
-                Link(head, tail, name, both_ways=both_ways) for name in relation.labels or [""]
+                DraftRelation(head, tail, name, both_ways=both_ways)
+                for name in relation.labels or [""]
             ]
     text = _find_text(task.data, str(target), [*mentions.values()])
     for mention in mentions.values():

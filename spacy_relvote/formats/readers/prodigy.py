@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..draft import Draft, Link, Mention
+from ..draft import Draft, DraftRelation, Mention
 from ..record import Extent, Index
 
 HINT = "In Prodigy, run db-out on the dataset of the rel.manual recipe, and not of ner.manual."
@@ -77,5 +77,5 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
 
     for each in task.relations:
         ends = find(each.head_span, each.head), find(each.child_span, each.child)
-        draft.links.append(Link(*ends, each.label, each.symmetric))
+        draft.links.append(DraftRelation(*ends, each.label, each.symmetric))
     yield draft

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from ...relations import NO_RELATION
-from ..draft import Draft, Link, Mention
-from ..record import reading
+from ...annotation.relations import NO_RELATION
+from ..draft import Draft, DraftRelation, Mention
+from ..record import error_context
 from ..sources import Source
 
 HINT = "Every sentence's label says that its pair is unrelated."
@@ -29,19 +29,21 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
     )
     for number, sentence in lines:
         _, label = next(lines, (0, ""))
-        with reading(place := f"{source.name}, line {number}"):
+        with error_context(place := f"{source.name}, line {number}"):
             draft = _parse(sentence, label)
         yield place, draft
 
 
-def link_pair(e1: Hashable, e2: Hashable, name: str) -> Link:
+def link_pair(e1: Hashable, e2: Hashable, name: str) -> DraftRelation:
     """The link that a label such as `Cause-Effect(e2,e1)` means. By default it runs from e1."""
     if (label := _LABEL.fullmatch(name.strip())) is None:
-        return Link(e1, e2, None)
+        return DraftRelation(e1, e2, None)
     if re.search(r"\(\s*e\d", label["label"]):
         raise ValueError(f"the label {name!r} must end in (e1,e2) or (e2,e1)")
     head, tail = (e2, e1) if label["head"] == "2" else (e1, e2)
-    return Link(head, tail, NO_RELATION if label["label"] in _UNRELATED else label["label"])
+    return DraftRelation(
+        head, tail, NO_RELATION if label["label"] in _UNRELATED else label["label"]
+    )
 
 
 def _parse(sentence_line: str, label_line: str) -> Draft:

@@ -13,7 +13,7 @@ _CHARACTER = re.compile(r"(?P<space>\s+)|(?P<escape>&(?:amp|lt|gt|quot|apos);)|.
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]*(?=\s)|\n\s*\n""")
 
 
-class Source:
+class SgmText:
     """An `.sgm` file. ACE's offsets count every character of it that is outside a tag.
 
     `text` has escapes resolved and each run of whitespace as one space: the line breaks of

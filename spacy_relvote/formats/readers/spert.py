@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..draft import Draft, Link
+from ..draft import Draft, DraftRelation
 from ..record import Index, Label
 
 HINT = "List them under 'relations'."
@@ -44,5 +44,5 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
                 f"{len(sentence.tokens)} tokens; offsets count tokens, end exclusive"
             )
         draft.add_words(number, entity.start, entity.end, entity.type)
-    draft.links = [Link(each.head, each.tail, each.type) for each in sentence.relations]
+    draft.links = [DraftRelation(each.head, each.tail, each.type) for each in sentence.relations]
     yield draft

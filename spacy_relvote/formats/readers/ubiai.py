@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from ..draft import Draft, Link, Mention
+from ..draft import Draft, DraftRelation, Mention
 
 HINT = "In UBIAI, choose the export format for relations."
 
@@ -43,6 +43,6 @@ def read(item: dict[str, Any]) -> Iterator[Draft]:
             Mention(e.token_start, [(e.start, e.end)], e.entityLabel, e.text)
             for e in document.tokens
         ],
-        [Link(each.head, each.child, each.relationLabel) for each in document.relations],
+        [DraftRelation(each.head, each.child, each.relationLabel) for each in document.relations],
         fields={"id": document.documentName},
     )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..draft import Draft, Link, Mention
-from ..record import Extent, reading
+from ..draft import Draft, DraftRelation, Mention
+from ..record import Extent, error_context
 from ..sources import Source
 
 HINT = "Export as WebAnno TSV 3 from a project with a relation layer (a #T_RL line)."
@@ -45,7 +45,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[tuple[str, Draft]]:
     table = _Table()
     for number, line in enumerate(source.read_text().split("\n"), start=1):
-        with reading(f"{source.name}, line {number}"):
+        with error_context(f"{source.name}, line {number}"):
             table.add(line)
     draft = Draft("".join(table.pieces), tokens=table.tokens, sentences=table.sentences)
     draft.offsets, draft.fields = "exact", {"id": source.path.stem}
@@ -168,7 +168,7 @@ def _mentions(layer: _Layer, rows: list[_Row], qualify: bool) -> list[Mention]:
     return [*mentions.values()]
 
 
-def _links(layer: _Layer, rows: list[_Row], qualify: bool) -> Iterator[Link]:
+def _links(layer: _Layer, rows: list[_Row], qualify: bool) -> Iterator[DraftRelation]:
     """A relation sits on the row of its target, and points back at its source."""
     column, (base, pointers) = _label_column(layer, rows), [*layer.columns.items()][-1]
     name = base.removeprefix("BT_") if qualify else None
@@ -176,4 +176,4 @@ def _links(layer: _Layer, rows: list[_Row], qualify: bool) -> Iterator[Link]:
         labels = _labels(row, column)
         for i, pointer in enumerate(_values(row.cells[pointers])):
             head = _key(name, pointer["first"], pointer["value"])
-            yield Link(head, _key(name, pointer["second"], row.address), labels.get(i))
+            yield DraftRelation(head, _key(name, pointer["second"], row.address), labels.get(i))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from ...errors import RelvoteError
-from ...outputs import write_chunks
+from ...io.outputs import write_chunks
 from ..doc_bins import MAX_TOKENS, join_doc_bins, to_doc_bin
 from ..docs import make_record
 from . import brat, tables, tasks

@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import srsly
 from spacy.tokens import Doc
 from spacy.util import minibatch
+lazy import networkx
+lazy import pyarrow
+lazy from pyarrow.parquet import ParquetWriter
 
-from ...provenance import get_stamp
-from ...relations import get_relations
-from ...sentences import Sentences
-
-if TYPE_CHECKING:
-    import pyarrow
+from ...annotation.relations import get_relations
+from ...annotation.sentences import Sentences
+from ...io.provenance import get_stamp
 
 _SPAN = {"start": "int64", "end": "int64", "text": "string", "type": "string"}
 # The columns, with their types in Arrow.
@@ -56,28 +56,22 @@ def encode_rows(docs: Sequence[Doc], spans_key: str | None) -> bytes:
     return srsly.msgpack_dumps([*make_rows(docs)])
 
 
-def arrow_schema() -> "pyarrow.Schema":
-    import pyarrow
-
+def arrow_schema() -> pyarrow.Schema:
     return pyarrow.schema(COLUMNS.items())
 
 
-def to_arrow(rows: Sequence[Row]) -> "pyarrow.RecordBatch":
-    import pyarrow
-
+def to_arrow(rows: Sequence[Row]) -> pyarrow.RecordBatch:
     columns = [[row[number] for row in rows] for number in range(len(COLUMNS))]
     return pyarrow.record_batch(columns, schema=arrow_schema())
 
 
 def write_csv(chunks: Iterable[bytes], path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", newline="") as file:
         rows = ([_as_text(cell) for cell in row] for row in _decode(chunks))
         csv.writer(file).writerows(chain([[*COLUMNS]], rows))
 
 
 def write_parquet(chunks: Iterable[bytes], path: Path) -> None:
-    from pyarrow.parquet import ParquetWriter
-
     with ParquetWriter(path, arrow_schema()) as writer:
         for rows in minibatch(_decode(chunks), _ROWS_PER_GROUP):
             writer.write_batch(to_arrow(rows))
@@ -85,8 +79,6 @@ def write_parquet(chunks: Iterable[bytes], path: Path) -> None:
 
 def write_graph(chunks: Iterable[bytes], path: Path) -> None:
     """A node for each text and type, and an edge for each relation."""
-    import networkx
-
     graph, nodes = networkx.MultiDiGraph(), dict[tuple[str, str], int]()
     for number, row in enumerate(_decode(chunks)):
         cells = (_NOT_IN_XML.sub("\ufffd", c) if isinstance(c, str) else c for c in row)

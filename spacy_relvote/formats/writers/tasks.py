@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ...outputs import write_chunks
+from ...io.outputs import write_chunks
 from ..docs import make_record
 from ..readers.labelstudio import MODEL_VERSION
 from ..record import Record

@@ -1,0 +1,1 @@
+"""What is stored on a Doc: relations, their arguments and the sentences around them."""

@@ -1,0 +1,79 @@
+"""The spans that relations may link."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+from ..errors import RelvoteError
+from .relations import get_relations
+
+# Holds a Doc's arguments when they overlap, which `doc.ents` does not allow.
+OVERLAPPING_KEY = "relation_arguments"
+# Holds the entities that the base's recogniser finds, whatever the arguments are.
+NAMES_KEY = "names"
+
+# Fewer overlapping spans than this share are slips, and not a property of the task.
+_NESTED_SHARE = 0.01
+
+
+def has_arguments(doc: Doc, spans_key: str | None) -> bool:
+    """Whether anything has looked for arguments in the Doc, even without finding one."""
+    if spans_key is None:
+        return OVERLAPPING_KEY in doc.spans or doc.has_annotation("ENT_IOB")
+    return spans_key in doc.spans or not len(doc)
+
+
+def get_arguments(doc: Doc, spans_key: str | None) -> Sequence[Span]:
+    """The Doc's distinct arguments. A span of nothing but whitespace is none."""
+    if not has_arguments(doc, spans_key):
+        if spans_key is None:
+            raise RelvoteError(
+                "relation_voter needs entities, and no component has set doc.ents. Put an 'ner' "
+                "or 'entity_ruler' before it, or pass Docs that have entities."
+            )
+        raise RelvoteError(
+            f"relation_voter reads doc.spans[{spans_key!r}], which is not set. Put a 'spancat' "
+            "or 'span_ruler' that writes it before the pipe, or change 'spans_key'."
+        )
+    if spans_key is None and OVERLAPPING_KEY not in doc.spans:
+        return [span for span in doc.ents if not _is_blank(span)]
+    group = doc.spans.get(OVERLAPPING_KEY if spans_key is None else spans_key, ())
+    return list({extent_and_type(span): span for span in group if not _is_blank(span)}.values())
+
+
+def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
+    """Store spans where `get_arguments` finds them when there is no `spans_key`."""
+    entities = filter_spans(spans)
+    doc.set_ents(entities)
+    if len(entities) < len(spans):
+        doc.spans[OVERLAPPING_KEY] = list(spans)
+
+
+def find_spans_key(docs: Iterable[Doc]) -> str | None:
+    """The span group that holds most of the gold arguments, or None if the default place does."""
+    counts: Counter[str | None] = Counter({None: 0})
+    for doc in docs:
+        if keys := sorted(doc.spans.keys() - {OVERLAPPING_KEY, NAMES_KEY}):
+            ends = (span for each in get_relations(doc) for span in (each.head, each.tail))
+            related = set(map(extent_and_type, ends))
+            for key in (None, *keys) if has_arguments(doc, None) else keys:
+                counts[key] += len(related & set(map(extent_and_type, get_arguments(doc, key))))
+    return counts.most_common(1)[0][0]
+
+
+def spans_nest(docs: Iterable[Doc], spans_key: str | None = None) -> bool:
+    """Whether `doc.ents` would lose more than a stray few of the Docs' arguments."""
+    groups = [get_arguments(doc, spans_key) for doc in docs if has_arguments(doc, spans_key)]
+    n_flat = sum(len(filter_spans(spans)) for spans in groups)
+    return n_flat < (1 - _NESTED_SHARE) * sum(map(len, groups))
+
+
+def extent_and_type(span: Span) -> tuple[int, int, int]:
+    """What makes two arguments of a Doc the same."""
+    return span.start, span.end, span.label
+
+
+def _is_blank(span: Span) -> bool:
+    return not len(span) or (span.doc[span.start].is_space and span.text.isspace())

@@ -1,0 +1,1 @@
+"""Tools for NumPy arrays and batches, with no knowledge of relations."""

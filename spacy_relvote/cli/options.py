@@ -1,0 +1,26 @@
+"""The arguments and options that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+BASE_HELP = "The pipeline that supplies tags, parse and vectors."
+
+
+class Entities(StrEnum):
+    gold = "gold"
+    predicted = "predicted"
+
+
+ModelArgument = Annotated[str, Argument(help="A trained pipeline: a folder or a package.")]
+DataArgument = Annotated[Path, Argument(help="A .spacy corpus.")]
+EntitiesOption = Annotated[Entities, Option(help="The corpus's or the pipeline's.")]
+ScoresOption = Annotated[Path | None, Option(help="Write the scores to this JSON file.")]
+ThresholdOption = Annotated[float | None, Option(help="Keep relations with this score or more.")]
+GpuIdOption = Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")]
+
+
+def split_names(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",")]

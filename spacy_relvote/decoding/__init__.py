@@ -1,0 +1,1 @@
+"""From the voters' probabilities to relations."""

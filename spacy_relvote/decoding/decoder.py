@@ -1,0 +1,133 @@
+"""The one rule by which probabilities become relations, in training and in use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..annotation.relations import Relation
+from ..arrays.keys import Array
+from ..pairs.classes import BACKWARD, SYMMETRIC, Classes
+from .calibration import Calibration, best_other
+from .predictions import Predictions, describe_choice
+from .voting import vote
+
+# F1 is highest where the threshold on calibrated scores is half of it, and F1 is often near 0.8.
+DEFAULT_THRESHOLD = 0.4
+
+# A least score for all labels or for some. None leaves it to the committee's `vote`.
+Threshold = float | Mapping[str, float] | None
+
+
+class Proposals(NamedTuple):
+    """For each relation, its pair, its number among the distinct links, and its score."""
+
+    pairs: Array
+    links: Array
+    scores: Array
+    evidence: Array  # (4, relations) what the calibration makes the score from
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """`vote` and `threshold` are settings, saved in the config. The rest is learned."""
+
+    vote: str
+    threshold: Threshold = None
+    calibration: Calibration = field(default_factory=Calibration)
+    # The least score of each label, where `threshold` gives none.
+    thresholds: Mapping[str, float] = field(default_factory=dict)
+    # A pair that the first voter finds less likely than this to be related goes to no other.
+    cascade_threshold: float = 0.0
+
+    def to_cfg(self) -> dict[str, Any]:
+        return {
+            "calibration": [*self.calibration],
+            "thresholds": self.thresholds,
+            "screen": self.cascade_threshold,
+        }
+
+    def from_cfg(self, cfg: Mapping[str, Any]) -> Self:
+        """The same settings, with what `to_cfg` stored."""
+        return replace(
+            self,
+            calibration=Calibration(*cfg.get("calibration", ())),
+            thresholds=cfg.get("thresholds", {}),
+            cascade_threshold=cfg.get("screen", 0.0),
+        )
+
+    def cascade(self, classes: Classes) -> float:
+        """The cascade is off under a threshold so low that a pair which it stops might pass."""
+        is_safe = self._least_scores(classes).min() >= 2 * self.cascade_threshold
+        return self.cascade_threshold if is_safe else 0.0
+
+    def propose(self, predictions: Predictions) -> Proposals:
+        """The relations that pass the vote, in the order of `decode`.
+
+        A relation's probability is the voters' mean for the classes that hold it. Under a
+        threshold, a pair gets what passes of its likeliest related class.
+        """
+        classes, probabilities = predictions.classes, predictions.probabilities
+        holds, means = classes.holds, probabilities.mean(axis=0)
+        likeliest = means[:, 1:].argmax(axis=1) + 1
+        winners = vote(probabilities)[0] if self._by_majority else likeliest
+        pairs, links = np.nonzero(holds[winners])
+        shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
+        rivals = _rivals(predictions, holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
+        evidence = np.vstack([shares, rivals[:, pairs]])
+        scores = self.calibration(evidence)
+        kept = scores >= self._least_scores(classes)[links]
+        return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
+
+    def decode(self, predictions: Predictions) -> list[list[Relation]]:
+        """Each Doc's relations."""
+        classes, candidates = predictions.classes, predictions.candidates
+        per_doc: list[list[Relation]] = [[] for _ in candidates.docs]
+        if not len(candidates.pairs):
+            return per_doc
+        pairs, links, scores, _ = self.propose(predictions)
+        arguments, ends = candidates.arguments, candidates.pairs[pairs]
+        for doc, (first, second), number, score, choices in zip(
+            arguments.docs[ends[:, 0]].tolist(),
+            ends.tolist(),
+            links.tolist(),
+            scores.tolist(),
+            predictions.probabilities[:, pairs].argmax(axis=2).T.tolist(),
+            strict=True,
+        ):
+            link = classes.distinct_links[number]
+            head, tail = (second, first) if link.direction == BACKWARD else (first, second)
+            votes = (describe_choice(classes.links[choice], link) for choice in choices)
+            relation = Relation(
+                head=arguments.spans[head],
+                tail=arguments.spans[tail],
+                label=link.label,
+                score=score,
+                votes=dict(zip(predictions.voters, votes, strict=True)),
+                symmetric=link.direction == SYMMETRIC,
+            )
+            per_doc[doc].append(relation)
+        return per_doc
+
+    @property
+    def _by_majority(self) -> bool:
+        return self.threshold is None and self.vote == "majority"
+
+    def _least_scores(self, classes: Classes) -> Array:
+        links, setting = classes.distinct_links, self.threshold
+        if self._by_majority or isinstance(setting, int | float):
+            return np.full(len(links), setting or 0.0)
+        by_label = {**self.thresholds, **(setting or {})}
+        return np.array([by_label.get(link.label, DEFAULT_THRESHOLD) for link in links])
+
+
+def _rivals(predictions: Predictions, links: Array, scores: Array) -> Array:
+    """(3, pairs) as `Calibration` reads them, from each pair's likeliest link and its score."""
+    classes, pairs = predictions.classes, predictions.candidates.pairs
+    labels = np.array([classes.labels.index(link.label) for link in classes.distinct_links])
+    backward = np.array([link.direction == BACKWARD for link in classes.distinct_links])
+    ends = np.where(backward[links], pairs.T[::-1], pairs.T)
+    sentences = predictions.candidates.arguments.sentences[pairs[:, 0]]
+    groups = (sentences, *(ends * len(classes.labels) + labels[links]))
+    return np.stack([best_other(each, scores) for each in groups])

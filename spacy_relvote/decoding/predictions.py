@@ -1,0 +1,34 @@
+"""The voters' probabilities for a batch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
+
+from ..annotation.relations import NO_RELATION
+from ..arrays.keys import Array
+from ..pairs.candidates import Candidates
+from ..pairs.classes import BACKWARD, Classes, Link
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`probabilities` is (voters, pairs, classes)."""
+
+    candidates: Candidates
+    classes: Classes
+    voters: Sequence[str]
+    probabilities: Array
+
+    def only(self, voters: Sequence[str]) -> Self:
+        """What a committee of just these voters would have predicted."""
+        rows = [self.voters.index(name) for name in voters]
+        return replace(self, voters=voters, probabilities=self.probabilities[rows])
+
+
+@cache
+def describe_choice(choice: tuple[Link, ...], winner: Link) -> str:
+    """A voter's choice, read from the head of the winning relation to its tail."""
+    opposite = -winner.direction or BACKWARD
+    names = (f"{label} (reversed)" if way == opposite else label for label, way in choice)
+    return " + ".join(names) or NO_RELATION

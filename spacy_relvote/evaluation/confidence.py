@@ -1,0 +1,61 @@
+"""How right a committee's scores are: fitting its decoder, and reporting on it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from spacy.scorer import PRFScore
+
+from ..annotation.relations import Relation
+from ..arrays.keys import Array
+from ..decoding.calibration import Calibration, calibration_error
+from ..decoding.decoder import DEFAULT_THRESHOLD, Decoder
+from ..decoding.predictions import Predictions
+from .matching import Matcher
+
+# Most pairs are plainly unrelated. Counting them would hide the errors in the scores that are used.
+LEAST_SCORE = 0.1
+# Lower, since the calibration may lift a probability.
+_LEAST_FITTED = 0.03
+_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+
+
+def fit_decoder(decoder: Decoder, batches: Sequence[Predictions], matcher: Matcher) -> Decoder:
+    """The decoder with the calibration and the threshold that suit these predictions."""
+    raw = replace(decoder, calibration=Calibration(), threshold=_LEAST_FITTED)
+    judged, is_right, _ = _judge(decode_batches(raw, batches), matcher)
+    evidence = np.hstack([raw.propose(batch).evidence for batch in batches])
+    decoder = replace(decoder, calibration=Calibration.fit(evidence[:, judged], is_right))
+    found = decode_batches(replace(decoder, threshold=LEAST_SCORE), batches)
+    # On calibrated scores, F1 is highest where the threshold is half of it.
+    best = max(row["f"] for row in report_confidence(found, matcher)["thresholds"])
+    threshold = min(max(round(best / 2, 1), LEAST_SCORE), DEFAULT_THRESHOLD)
+    return replace(decoder, thresholds=dict.fromkeys(batches[0].classes.labels, threshold))
+
+
+def decode_batches(decoder: Decoder, batches: Iterable[Predictions]) -> list[list[Relation]]:
+    return [relations for batch in batches for relations in decoder.decode(batch)]
+
+
+def report_confidence(found: Sequence[Sequence[Relation]], matcher: Matcher) -> dict[str, Any]:
+    """The calibration error and the scores by threshold, of relations kept from `LEAST_SCORE`."""
+    judged, is_right, n_gold = _judge(found, matcher)
+    scores = np.array([each.score for relations in found for each in relations])[judged]
+    rows = []
+    for threshold in _THRESHOLDS:
+        kept = is_right[scores >= threshold]
+        n_right = int(kept.sum())
+        counts = PRFScore(tp=n_right, fp=len(kept) - n_right, fn=n_gold - n_right)
+        rows.append({"threshold": threshold, **counts.to_dict()})
+    return {"calibration_error": calibration_error(scores, is_right), "thresholds": rows}
+
+
+def _judge(found: Sequence[Sequence[Relation]], matcher: Matcher) -> tuple[Array, Array, int]:
+    """The places of the relations that can be judged, which are right, and the gold count."""
+    verdicts, start, n_gold = dict[int, bool](), 0, 0
+    for relations, matches in zip(found, matcher(found), strict=True):
+        verdicts |= {start + m.number: bool(m.gold) for m in matches if m.number is not None}
+        n_gold += sum(match.gold is not None for match in matches)
+        start += len(relations)
+    return np.array([*verdicts], np.int64), np.array([*verdicts.values()], float), n_gold

@@ -1,0 +1,64 @@
+"""Which predicted relations are right. Scores, calibration and the report all start here."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spacy.scorer import PRFScore
+from spacy.tokens import Doc
+
+from ..annotation.relations import Relation, is_annotated
+from ..pairs.classes import Link
+from ..pairs.gold import Annotation, LabelMap, PairKey, link_of, symmetric_labels
+
+NOT_ANNOTATED = (
+    "Set doc._.relations on every gold Doc (to [] where it has none), and save the Docs with "
+    "DocBin(store_user_data=True)."
+)
+
+
+class Match(NamedTuple):
+    """A link that is gold, predicted or both. `number` is its place among the predictions."""
+
+    pair: PairKey
+    link: Link
+    gold: Relation | None
+    number: int | None
+
+
+class Matcher:
+    """A match has the same label, direction, argument offsets and argument types.
+
+    Every gold relation counts, whether or not its arguments were found.
+    """
+
+    def __init__(
+        self, references: Sequence[Doc], symmetric: Collection[str], label_map: LabelMap
+    ) -> None:
+        self._label_map = label_map
+        self._symmetric = {*symmetric, *symmetric_labels(references)}
+        self._golds = [
+            Annotation.read(doc, label_map, self._symmetric) if is_annotated(doc) else None
+            for doc in references
+        ]
+
+    def __call__(self, predicted: Iterable[Sequence[Relation]]) -> Iterator[list[Match]]:
+        """Each Doc's matches. A prediction that nobody checked has none."""
+        for gold, relations in zip(self._golds, predicted, strict=True):
+            yield [] if gold is None else self._match(gold, relations)
+
+    def _match(self, gold: Annotation, relations: Sequence[Relation]) -> list[Match]:
+        found = {link_of(r, self._label_map, self._symmetric): n for n, r in enumerate(relations)}
+        judged = (key for key in found if gold.judge(*key) is not None)
+        keys = sorted({*gold.relations, *judged})
+        return [Match(*key, gold.relations.get(key), found.get(key)) for key in keys]
+
+
+def count_by_label(matches: Iterable[Match]) -> dict[str, PRFScore]:
+    counts: dict[str, PRFScore] = defaultdict(PRFScore)
+    for _, link, gold, number in matches:
+        score = counts[link.label]
+        score.tp += gold is not None and number is not None
+        score.fp += gold is None
+        score.fn += number is None
+    return dict(counts)

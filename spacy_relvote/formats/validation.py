@@ -1,0 +1,224 @@
+"""From a reader's draft to a checked record, with every loss and repair in the ledger."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from ..annotation.relations import NO_RELATION
+from .draft import Draft, DraftRelation, Mention
+from .ledger import DOCUMENTS, RELATIONS, SPANS, UNRELATED, Ledger
+from .offsets import Counting, align, clean, compose, count_misfits, reads_as_quoted
+from .record import UNTYPED, Extent, Record, trim
+
+UNLABELLED = "it has no label, so its pair counts as not judged"
+# How far from its offsets a span is looked for, in characters, when it does not read as quoted.
+_SEARCH = 32
+
+
+@dataclass
+class Labels:
+    """Renames labels and entity types, or drops those mapped to None, and notes which occur."""
+
+    renamed: Mapping[str, str | None] = field(default_factory=dict)
+    # The label for a relation without one.
+    default: str | None = None
+    seen: set[str] = field(default_factory=set)
+
+    def __call__(self, label: str) -> str | None:
+        self.seen.add(label := compose(label.strip()))
+        return self.renamed.get(label, label)
+
+
+@dataclass
+class Habits:
+    """What only a whole file shows. It is read a second time if a draft needs to know."""
+
+    read_again: Callable[[], Iterator[Draft]]
+
+    @cached_property
+    def misfits(self) -> Counter[Counting]:
+        return count_misfits(self.read_again())
+
+    @cached_property
+    def one_way_labels(self) -> set[str | None]:
+        return {k.label for each in self.read_again() for k in each.links if not k.both_ways}
+
+
+def validate_draft(
+    draft: Draft, place: str, habits: Habits, labels: Labels, ledger: Ledger
+) -> Record:
+    draft, counting = align(draft, lambda: habits.misfits)
+    draft, change = clean(draft)
+    if counting:
+        change = f"its offsets count {' and '.join(sorted(counting))}"
+    settler = _Settler(draft, place, habits, labels, ledger)
+    settler.add_spans()
+    for link in draft.links:
+        settler.add_relation(link)
+    record = settler.to_record()
+    ledger.keep(DOCUMENTS, place, change)
+    return record
+
+
+def drop_document(draft: Draft, place: str, reason: str, ledger: Ledger) -> None:
+    ledger.drop(DOCUMENTS, place, reason)
+    kinds = (UNRELATED if link.label == NO_RELATION else RELATIONS for link in draft.links)
+    for kind in (*[SPANS] * len(draft.mentions), *kinds):
+        ledger.drop(kind, place, "its document was dropped")
+
+
+class _Settler:
+    def __init__(
+        self, draft: Draft, place: str, habits: Habits, labels: Labels, ledger: Ledger
+    ) -> None:
+        self.draft, self.place, self.habits = draft, place, habits
+        self.labels, self.ledger = labels, ledger
+        self.spans: dict[tuple[int, int, str], dict[str, Any]] = {}
+        self.numbers: dict[Hashable, int] = {}
+        self.keys = {mention.key for mention in draft.mentions}
+        self.relations: dict[tuple[int, int, str], dict[str, Any]] = {}
+        self.unjudged = list(draft.unjudged_pairs)
+
+    def add_spans(self) -> None:
+        text, numbers = self.draft.text, dict[tuple[int, int, str], int]()
+        mentions = self.draft.mentions if self.draft.is_strict else _relocate(self.draft)
+        for position, mention in enumerate(mentions):
+            extent = min(s for s, _ in mention.parts), max(end for _, end in mention.parts)
+            place = f"{self.place}, span {mention.key}"
+            if fault := _find_fault(text, mention, extent):
+                if self.draft.is_strict:
+                    raise ValueError(f"spans[{position}] ({extent[0]} to {extent[1]}): {fault}")
+                self.ledger.drop(SPANS, place, fault.partition(":")[0])
+                continue
+            label = self.labels((mention.label or "").strip() or UNTYPED)
+            if label is None:
+                self.ledger.drop(SPANS, place, "--label-map removes its type")
+                continue
+            start, end = trim(text, extent)
+            self.numbers[mention.key] = numbers.setdefault((start, end, label), len(numbers))
+            if (start, end, label) in self.spans:
+                self.ledger.drop(SPANS, place, "it repeats another, which takes its relations")
+                continue
+            span = {**mention.fields, "start": start, "end": end, "label": label}
+            if span.get("text") is not None:
+                span["text"] = text[start:end]
+            if mention.head is not None:
+                inside = text[slice(*mention.head)].strip()
+                span["head"] = trim(text, mention.head) if inside else mention.head
+            self.spans[start, end, label] = span
+            self.ledger.keep(SPANS, place, _describe_repair(text, mention, extent))
+
+    def add_relation(self, link: DraftRelation) -> None:
+        place = f"{self.place}, relation {link.head} to {link.tail}"
+        kind = UNRELATED if link.label == NO_RELATION else RELATIONS
+        name = (link.label or "").strip() or self.labels.default
+        if link.loss is not None:
+            self.ledger.drop(kind, place, link.loss)
+        elif not {link.head, link.tail} <= self.keys:
+            self.ledger.drop(kind, place, "it names a span that the file does not have")
+        elif link.head not in self.numbers or link.tail not in self.numbers:
+            self.ledger.drop(kind, place, "one of its spans was dropped")
+        elif kind == UNRELATED:
+            self.ledger.keep(kind)
+        elif name is None:
+            self.unjudged.append((link.head, link.tail))
+            self.ledger.drop(kind, place, UNLABELLED)
+        elif (label := self.labels(name)) is None or label == NO_RELATION:
+            self.ledger.drop(kind, place, "--label-map removes its label")
+        elif link.both_ways and link.label in self.habits.one_way_labels:
+            repair = "it runs both ways, and became one relation for each"
+            one_way = replace(link, both_ways=False, repair=repair)
+            self.add_relation(one_way)
+            self.add_relation(replace(one_way, head=link.tail, tail=link.head))
+        else:
+            self._add_labelled(link, label, place)
+
+    def _add_labelled(self, link: DraftRelation, label: str, place: str) -> None:
+        head, tail = self.numbers[link.head], self.numbers[link.tail]
+        symmetric = link.symmetric or link.both_ways
+        if (head, tail, label) in self.relations or (
+            symmetric and (tail, head, label) in self.relations
+        ):
+            self.ledger.drop(RELATIONS, place, "it repeats another")
+            return
+        ends = {"head": head, "tail": tail, "label": label, "symmetric": symmetric}
+        self.relations[head, tail, label] = {**link.fields, **ends}
+        repair = link.repair if link.label else f"no relation has a label, so it got '{label}'"
+        self.ledger.keep(RELATIONS, place, repair)
+
+    def to_record(self) -> Record:
+        draft, numbers = self.draft, self.numbers
+        known = (pair for pair in self.unjudged if pair[0] in numbers and pair[1] in numbers)
+        pairs = [*dict.fromkeys((numbers[first], numbers[second]) for first, second in known)]
+        labels = [*dict.fromkeys(filter(None, map(self.labels, draft.unjudged_labels)))]
+        partitions = {
+            name: extents if draft.is_strict else _cover(draft.text, extents)
+            for name, extents in (("tokens", draft.tokens), ("sentences", draft.sentences))
+        }
+        return Record.model_validate(
+            {
+                **draft.fields,
+                **partitions,
+                "text": draft.text,
+                "spans": [*self.spans.values()],
+                "relations": [*self.relations.values()],
+                "unjudged": {"pairs": pairs, "labels": labels} if pairs or labels else None,
+            }
+        )
+
+
+def _relocate(draft: Draft) -> list[Mention]:
+    """The mentions, each moved to its quote if an edit of the text has left it near by."""
+    mentions, shift = list(draft.mentions), 0
+    for number in sorted(range(len(mentions)), key=lambda n: mentions[n].parts):
+        mention = mentions[number]
+        if not mention.quote:
+            continue
+        # An edit shifts all that follows it, so the last shift comes first.
+        nearby = range(shift - _SEARCH, shift + _SEARCH + 1)
+        fits = [shift] if _fits(draft.text, mention, shift) else []
+        fits = fits or [by for by in nearby if _fits(draft.text, mention, by)]
+        if len({trim(draft.text, _shifted(mention, by).parts[0]) for by in fits}) == 1:
+            shift = min(fits, key=lambda by: abs(by - shift))
+            if shift:
+                repair = "moved to where the text reads as the file quotes it"
+                mentions[number] = replace(_shifted(mention, shift), repair=repair)
+    return mentions
+
+
+def _shifted(mention: Mention, by: int) -> Mention:
+    return replace(mention, parts=[(start + by, end + by) for start, end in mention.parts])
+
+
+def _fits(text: str, mention: Mention, by: int) -> bool:
+    return reads_as_quoted(text, _shifted(mention, by) if by else mention)
+
+
+def _find_fault(text: str, mention: Mention, extent: Extent) -> str | None:
+    found = text[slice(*extent)]
+    if extent[0] < 0 or extent[1] > len(text) or not found.strip():
+        return f"it is empty or outside the text: {len(text)} characters, end exclusive"
+    if not reads_as_quoted(text, mention):
+        quotes = f"it says {mention.quote!r}, but its offsets give {found!r}"
+        return f"the text there is not what the file quotes: {quotes}"
+    return None
+
+
+def _describe_repair(text: str, mention: Mention, extent: Extent) -> str | None:
+    gaps = (text[end:start] for (_, end), (start, _) in pairwise(sorted(mention.parts)))
+    if any(gap.strip() for gap in gaps):
+        return "its fragments were joined, with the words between them"
+    if trim(text, extent) != extent:
+        return "whitespace at its edge was trimmed"
+    return mention.repair
+
+
+def _cover(text: str, extents: list[Extent] | None) -> list[Extent] | None:
+    """The text cut at the edges of the extents, which may overlap or leave words out."""
+    if not extents:
+        return None
+    cuts = {0, len(text), *(edge for each in extents for edge in each if 0 < edge < len(text))}
+    return [each for each in pairwise(sorted(cuts)) if text[slice(*each)].strip()]

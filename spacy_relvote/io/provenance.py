@@ -1,0 +1,82 @@
+"""Which base pipeline parsed a corpus, and which vectors a corpus or a model was made with."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import to_numpy
+
+from ..errors import RelvoteError, check_version
+
+DEFAULT_BASE = "en_core_web_md"
+
+_STAMP, _STAMP_VERSION = "relvote", 1
+_SAMPLED_ROWS = 32
+
+
+def load_pipeline(name: str | Path, **options: Any) -> Language:
+    """`spacy.load`, with a short error for a pipeline that is not there."""
+    try:
+        return spacy.load(name, **options)
+    except OSError as error:
+        raise RelvoteError(
+            f"Cannot load the pipeline '{name}': it is neither an installed package nor a "
+            "pipeline's folder. spaCy's own are installed by 'python -m spacy download NAME'."
+        ) from error
+    except RelvoteError:
+        raise
+    except (ValueError, EOFError, KeyError) as error:
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        raise RelvoteError(
+            f"Cannot load the pipeline '{name}', which may be damaged or incomplete: {cause}"
+        ) from error
+
+
+def pipeline_name(nlp: Language) -> str:
+    """The name that loads the pipeline, if it is blank or an installed package."""
+    if nlp.path is None and set(nlp.component_names) <= {"sentencizer"}:
+        return f"blank:{nlp.lang}"
+    return f"{nlp.meta['lang']}_{nlp.meta['name']}"
+
+
+def fingerprint(vocab: Vocab) -> str | None:
+    """The shape of the vectors and a checksum of some rows: cheap enough to take every batch."""
+    n_rows, width = vocab.vectors.shape
+    if not n_rows or not width:
+        return None
+    sample = to_numpy(vocab.vectors.data[:: max(1, n_rows // _SAMPLED_ROWS)])
+    return f"{n_rows}x{width}:{zlib.crc32(sample.astype('<f4').tobytes()):08x}"
+
+
+def describe(base: str | None, vectors: str | None) -> str:
+    """Name a base and its vectors in a message."""
+    detail = f"vectors {vectors}" if vectors else "no vectors"
+    return f"{base} ({detail})" if base else detail
+
+
+def set_stamp(doc: Doc, *, base: str, vectors: str | None, id: object, meta: object) -> None:
+    """Record on a corpus Doc what parsed it, and the `id` and `meta` of its source record."""
+    doc.user_data[_STAMP] = {
+        "version": _STAMP_VERSION,
+        "base": base,
+        "vectors": vectors,
+        "id": id,
+        "meta": meta,
+    }
+
+
+def copy_stamp(source: Doc, target: Doc) -> None:
+    if stamp := get_stamp(source):
+        target.user_data[_STAMP] = stamp
+
+
+def get_stamp(doc: Doc) -> dict[str, Any]:
+    """What `set_stamp` recorded; empty for a Doc that was made in another way."""
+    stamp = doc.user_data.get(_STAMP, {})
+    if stamp:
+        check_version(stamp["version"], _STAMP_VERSION, "The corpus")
+    return stamp

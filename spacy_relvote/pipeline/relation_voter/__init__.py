@@ -1,0 +1,1 @@
+"""The `relation_voter` pipe."""

@@ -1,0 +1,142 @@
+"""Learning the classes and the feature inventories from the training examples."""
+
+import warnings
+from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from spacy.training import Example
+
+from ...annotation.arguments import find_spans_key, get_arguments, has_arguments
+from ...annotation.relations import is_annotated
+from ...arrays.keys import Array
+from ...errors import RelvoteError
+from ...evaluation.matching import NOT_ANNOTATED
+from ...features.extractor import Extractor
+from ...features.schema import check_annotations
+from ...pairs.argument_table import Arguments
+from ...pairs.candidates import Candidates, TypePair
+from ...pairs.classes import Classes, Link
+from ...pairs.generator import CandidateGenerator, Scope
+from ...pairs.gold import Annotation, argument_keys, symmetric_labels
+from ...pairs.suggester import Reach
+from ...pairs.targets import match_gold
+from ...pairs.tokens import ANNOTATIONS
+from .storage import Learned
+
+# If a larger share of the relations cross sentences, that is not the parser's doing.
+_MOST_SLIPS = 0.1
+
+
+class Survey(NamedTuple):
+    candidates: Candidates
+    annotations: list[str]
+    scope: Scope
+
+
+def learn(
+    examples: Iterable[Example],
+    generator: CandidateGenerator,
+    extractor: Extractor,
+    *,
+    classes: Classes | None,
+    symmetric: Collection[str],
+    min_set_count: int,
+    min_unrelated: int,
+) -> Learned:
+    """Fails before training starts if there would be nothing to learn."""
+    examples = [example for example in examples if is_annotated(example.reference)]
+    if not examples:
+        raise RelvoteError(f"No training example has gold relations. {NOT_ANNOTATED}")
+    references = [example.reference for example in examples]
+    symmetric = classes.symmetric if classes else {*symmetric, *symmetric_labels(references)}
+    golds = [Annotation.read(doc, generator.label_map, symmetric) for doc in references]
+    gold_links = [link for gold in golds for links in gold.links.values() for link in links]
+    labels = {link.label for link in gold_links}
+    if not labels:
+        raise RelvoteError(f"None of the {len(golds)} training documents holds a relation.")
+    if classes is None and (absent := set(symmetric) - labels):
+        raise RelvoteError(
+            f"The setting 'symmetric' lists {', '.join(sorted(absent))}, but the training data's "
+            f"labels are {', '.join(sorted(labels))}."
+        )
+
+    survey = survey_candidates(examples, generator, golds)
+    candidates = survey.candidates
+    matches = [match for matches in match_gold(candidates, golds) for match in matches]
+    link_sets = [links for links, _ in matches]
+    n_missed = len(gold_links) - sum(map(len, link_sets))
+    reach = (
+        f"{n_missed} of the {len(gold_links)} gold relations are not among the "
+        f"{len(link_sets)} candidate pairs. A pair is a candidate if both spans are entities of "
+        "the Doc, with the gold types after 'label_map', and the 'candidates' setting admits it."
+    )
+    if n_missed == len(gold_links):
+        raise RelvoteError(f"There is nothing to learn: {reach}")
+    if n_missed:
+        warnings.warn(reach, stacklevel=2)
+    classes = classes or Classes.learn(labels, symmetric, link_sets, min_set_count=min_set_count)
+    unrelated = _unrelated_types(candidates, matches, min_unrelated)
+    schema = extractor.learn(candidates.without(unrelated), survey.annotations)
+    return Learned(classes, schema, survey.scope._replace(unrelated=unrelated))
+
+
+def survey_candidates(
+    examples: Sequence[Example], generator: CandidateGenerator, golds: Sequence[Annotation]
+) -> Survey:
+    """See where the arguments are and how far the gold relations reach, then find the pairs."""
+    given = generator.spans_key is not None
+    spans_key = None if given else find_spans_key(example.reference for example in examples)
+    key = generator.spans_key if given else spans_key
+    # The predicted Docs have no arguments yet if a component is to find them.
+    docs = [eg.predicted if has_arguments(eg.predicted, key) else eg.reference for eg in examples]
+    paired = [doc for doc in docs if len(get_arguments(doc, key)) > 1]
+    annotations = [name for name in ANNOTATIONS if any(d.has_annotation(name) for d in paired)]
+    for doc in paired:
+        check_annotations(doc, annotations)
+    near, _ = generator.fitted(Scope(spans_key))(docs, annotations, None)
+    reach = Reach.learn(near.arguments, _without_slips(near, related_pairs(near.arguments, golds)))
+    suggester = generator.fitted(Scope(spans_key, reach)).suggester
+    candidates = Candidates.find(docs, near.tokens, near.arguments, suggester)
+    return Survey(candidates, annotations, Scope(spans_key, reach))
+
+
+def related_pairs(arguments: Arguments, golds: Sequence[Annotation]) -> Array:
+    """(pairs, 2) argument numbers of the gold relations whose arguments are both there."""
+    keys = zip(arguments.docs.tolist(), argument_keys(arguments), strict=True)
+    numbers = {key: number for number, key in enumerate(keys)}
+    pairs = [
+        [numbers.get((doc, key), -1) for key in pair]
+        for doc, gold in enumerate(golds)
+        for pair in gold.links
+    ]
+    return np.array([pair for pair in pairs if min(pair) >= 0], np.int64).reshape(-1, 2)
+
+
+def _without_slips(candidates: Candidates, related: Array) -> Array:
+    """The related pairs, less a few that the parser parted where no punctuation ends a sentence.
+
+    A window learned from those would pair across real sentences, having seen no such pair.
+    """
+    arguments, tokens = candidates.arguments, candidates.tokens
+    earlier, later = np.sort(arguments.sentences[related], axis=1).T
+    docs, kept = arguments.docs[related[:, 0]], earlier == later
+    if np.sum(~kept) > _MOST_SLIPS * len(related):
+        return related
+    last_tokens = tokens.sentence_starts[later] - tokens.doc_starts[docs] - 1
+    for i in np.flatnonzero(~kept).tolist():
+        kept[i] = not candidates.docs[docs[i]][int(last_tokens[i])].text[-1].isalnum()
+    return related[kept]
+
+
+def _unrelated_types(
+    candidates: Candidates, matches: Sequence[tuple[frozenset[Link], bool]], min_count: int
+) -> frozenset[TypePair]:
+    """The combinations of types that were judged `min_count` times and never related."""
+    if not min_count:
+        return frozenset()
+    combinations, places = candidates.type_pairs()
+    n_links = np.bincount(places, [len(links) for links, _ in matches])
+    n_judged = np.bincount(places, [judged for _, judged in matches])
+    return frozenset(compress(combinations, (n_links == 0) & (n_judged >= min_count)))

@@ -1,0 +1,346 @@
+"""The `relation_voter` component."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import logger
+from spacy.vocab import Vocab
+from thinc.api import Optimizer, set_dropout_rate
+
+from ...annotation.arguments import has_arguments
+from ...annotation.relations import Relation, set_relations
+from ...arrays.batching import batch_by_size
+from ...arrays.keys import Array
+from ...decoding.decoder import Decoder, Threshold
+from ...decoding.predictions import Predictions
+from ...errors import RelvoteError, check_range
+from ...evaluation.matching import Matcher
+from ...features.extractor import Extractor
+from ...layers.committee import Committee, get_tok2vec
+from ...layers.weights import get_weights, set_weights
+from ...pairs.candidates import Candidates
+from ...pairs.classes import Classes
+from ...pairs.generator import CandidateGenerator, describe_unknown_types
+from ...pairs.gold import Annotation
+from ...pairs.targets import make_targets
+from . import starter, storage
+from .explanation import Explanation, explain
+from .initialization import learn
+from .runner import CommitteeRunner
+from .storage import Learned
+from .training_pairs import TrainingPairs, TrainingPairsCache, check_example, make_training_pairs
+
+# Bounds the memory for a batch's probabilities, however long its Docs are.
+_TOKENS_AT_ONCE = 50_000
+_LOADING = threading.Lock()
+
+
+class RelationVoter(TrainablePipe):
+    """Has a committee vote on each candidate pair of entities, and writes `doc._.relations`."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Committee,
+        name: str,
+        *,
+        generator: CandidateGenerator,
+        extractor: Extractor,
+        voters: Sequence[str] | None,
+        threshold: Threshold,
+        batch_tokens: int,
+        scorer: Callable[..., dict[str, Any]] | None,
+    ) -> None:
+        super().__init__(vocab, model, name)
+        self.select_voters(model.ref_names if voters is None else voters)
+        check_range("batch_tokens", batch_tokens, 1)
+        self.generator = self.configured_generator = generator
+        self.extractor = extractor
+        self.batch_tokens = batch_tokens
+        self.scorer = scorer
+        self.decoder = Decoder(model.attrs["vote"])
+        self.after_next_update: Callable[[], None] | None = None
+        self._learned: Learned | None = None
+        self._cache = TrainingPairsCache()
+        self._reported_types: set[str] = set()
+        # The starter's weights are read at first need, since most pipes are then trained or loaded.
+        self._awaits_starter = self._owes_notice = starter.suits(vocab, model, extractor)
+        self.set_threshold(threshold)
+
+    @property
+    def learned(self) -> Learned:
+        if (learned := self._find_learned()) is None:
+            raise RelvoteError(
+                f"The pipe '{self.name}' is not trained. Train one with 'spacy train' (start "
+                "with 'spacy relvote init-config'), then load it with spacy.load(FOLDER) or "
+                "nlp.add_pipe('relation_voter', source=spacy.load(FOLDER)). For the starter "
+                "weights, add it to an English pipeline with no 'model' and no 'features' setting."
+            )
+        return learned
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.learned.classes.labels if self._find_learned() else ()
+
+    @property
+    def label_data(self) -> list[list[list[Any]]] | None:
+        """The classes, in the form that `initialize` takes as `labels`."""
+        return self.learned.classes.to_data() if self._find_learned() else None
+
+    def select_voters(self, names: Sequence[str]) -> None:
+        """Let only these members of the committee vote. Training always updates all of them."""
+        if not names or not set(names) <= set(self.model.ref_names):
+            raise RelvoteError(
+                f"The setting 'voters' is {list(names)}. List one or more of the committee's: "
+                f"{', '.join(self.model.ref_names)}."
+            )
+        self.voters = tuple(dict.fromkeys(names))
+
+    def set_threshold(self, threshold: Threshold) -> None:
+        """The least score of a relation, for all labels or by label. None is the model's rule."""
+        by_label = threshold if isinstance(threshold, Mapping) else {}
+        for value in by_label.values() if isinstance(threshold, Mapping) else [threshold or 0]:
+            if not 0 <= value <= 1:
+                raise RelvoteError(f"The setting 'threshold' has {value}. It must be from 0 to 1.")
+        if self._learned and (unknown := set(by_label) - set(self._learned.classes.labels)):
+            raise RelvoteError(
+                f"The setting 'threshold' lists {', '.join(sorted(unknown))}, but the pipe's "
+                f"labels are {', '.join(self._learned.classes.labels)}."
+            )
+        self.decoder = replace(self.decoder, threshold=threshold)
+
+    def make_matcher(self, examples: Iterable[Example]) -> Matcher:
+        """What compares this pipe's relations with the examples' gold ones."""
+        references = [example.reference for example in examples]
+        return Matcher(references, self.learned.classes.symmetric, self.generator.label_map)
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        super().finish_update(sgd)
+        callback, self.after_next_update = self.after_next_update, None
+        if callback is not None:
+            callback()
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """As for any spaCy pipe, but a batch also ends at a number of tokens."""
+        for docs in batch_by_size(stream, len, _TOKENS_AT_ONCE, batch_size):
+            yield from super().pipe(docs, batch_size=batch_size)
+
+    def predict(self, docs: Iterable[Doc], *, cascade: bool = True) -> Predictions:
+        """Each voter's probabilities for the candidate pairs of the Docs.
+
+        If the model has a cascade, the first voter answers for all where it sees no relation.
+        """
+        classes, schema = self.learned.classes, self.learned.schema
+        if self._owes_notice:
+            self._owes_notice = False
+            logger.warning(starter.NOTICE)
+        candidates = self._find_candidates(list(docs))
+        shape = len(self.voters), len(candidates.pairs), len(classes)
+        probabilities = np.empty(shape, np.float32)
+        needed = np.flatnonzero(np.diff(candidates.doc_bounds()))
+        run, start = self._start_runner(candidates.docs, needed, is_train=False), 0
+        least = self.decoder.cascade(classes) if cascade else 0.0
+        for features in self.extractor(candidates, schema):
+            run.predict(
+                features, self.voters, probabilities[:, start : start + len(features)], least
+            )
+            start += len(features)
+        return Predictions(candidates, classes, self.voters, probabilities)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
+        for doc, relations in zip(docs, self.decoder.decode(scores), strict=True):
+            set_relations(doc, relations)
+
+    def explain(self, relation: Relation, *, n_features: int = 10) -> Explanation:
+        """Each voter's choice, and the log-linear features that weighed most for or against.
+
+        The relation need not have been predicted: make one to see why it was not.
+        """
+        predictions, schema = self.predict([relation.head.doc], cascade=False), self.learned.schema
+        return explain(relation, predictions, self.model, self.extractor, schema, n_features)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Train every voter on its own mean cross-entropy. The loss reported is their mean."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "RelationVoter.update")
+        check_range("dropout", drop, 0, 1)
+        pairs = self._cache.get(examples, self._make_training_pairs)
+        docs = [example.predicted for example in examples]
+        for voter in self.model.ref_names:
+            set_dropout_rate(self.model.get_ref(voter), drop)
+        run = self._start_runner(docs, np.array([*pairs], np.int64), is_train=True)
+        losses[self.name] += run.update(pairs)
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[list[list[Any]]] | None = None,
+        symmetric: Sequence[str] = (),
+        min_set_count: int = 3,
+        from_starter: bool = False,
+    ) -> None:
+        """Learn the labels and inventories from the examples, and draw fresh weights.
+
+        `symmetric` adds to the labels that the data marks as symmetric. Several relations on
+        one pair become a class of their own if they occur together `min_set_count` times. With
+        `from_starter`, the weights begin as the starter's wherever it has the label or feature.
+        """
+        validate_get_examples(get_examples, "RelationVoter.initialize")
+        check_range("min_set_count", min_set_count, 1)
+        learned = learn(
+            get_examples(),
+            self.configured_generator,
+            self.extractor,
+            classes=None if labels is None else Classes(labels),
+            symmetric=symmetric,
+            min_set_count=min_set_count,
+            min_unrelated=self.model.attrs["min_unrelated"],
+        )
+        if (tok2vec := get_tok2vec(self.model)) is not None:
+            sample = [example.predicted for example in islice(get_examples(), 10)]
+            width = tok2vec.initialize(sample).predict(sample)[0].shape[1]
+            learned = replace(learned, schema=replace(learned.schema, encoded_width=width))
+        self.decoder = Decoder(self.decoder.vote, self.decoder.threshold)
+        if from_starter:
+            self._build_from_starter(learned)
+        else:
+            self._build(learned)
+        self._awaits_starter = self._owes_notice = False
+
+    def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        examples = list(examples)
+        docs = (each.predicted for each in examples)
+        with_arguments = (doc for doc in docs if has_arguments(doc, self.generator.spans_key))
+        self.generator.require_known_type(with_arguments, self.learned.schema.types)
+        own = {"symmetric": self.learned.classes.symmetric, "label_map": self.generator.label_map}
+        return self.scorer(examples, **{**own, **options})
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._dump())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> RelationVoter:
+        with storage.checking(source := f"The stored pipe '{self.name}'"):
+            files = srsly.msgpack_loads(bytes_data)
+        self._awaits_starter = self._owes_notice = False
+        return self._load(files, source)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in self._dump().items():
+            Path(path, name).write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> RelationVoter:
+        self._awaits_starter = self._owes_notice = False
+        return self._load(storage.read_folder(Path(path)), f"The pipe in {path}")
+
+    def _find_learned(self) -> Learned | None:
+        if self._awaits_starter:
+            with _LOADING:
+                if self._awaits_starter:
+                    self._load(starter.read_files(), "The starter")
+                    self._awaits_starter = False
+        return self._learned
+
+    def _find_candidates(self, docs: Sequence[Doc]) -> Candidates:
+        schema = self.learned.schema
+        candidates, unknown = self.generator(docs, schema.annotations, set(schema.types))
+        if unreported := unknown - self._reported_types:
+            warnings.warn(describe_unknown_types(unreported, schema.types), stacklevel=2)
+            self._reported_types |= unreported
+        crowded = np.flatnonzero(np.bincount(candidates.arguments.docs) > 1)
+        schema.check([docs[number] for number in crowded.tolist()])
+        return candidates.without(self.learned.scope.unrelated)
+
+    def _start_runner(
+        self, docs: Sequence[Doc], needed: Array, *, is_train: bool
+    ) -> CommitteeRunner:
+        schema, size = self.learned.schema, self.batch_tokens
+        return CommitteeRunner(
+            self.model, schema, docs, needed, batch_tokens=size, is_train=is_train
+        )
+
+    def _make_training_pairs(self, examples: list[Example]) -> list[TrainingPairs | None]:
+        classes, schema = self.learned.classes, self.learned.schema
+        for example in examples:
+            check_example(example, schema)
+        candidates = self._find_candidates([example.predicted for example in examples])
+        label_map = self.generator.label_map
+        golds = [Annotation.read(each.reference, label_map, classes.symmetric) for each in examples]
+        targets = make_targets(candidates, golds, classes)
+        return make_training_pairs(candidates, self.extractor(candidates, schema), targets)
+
+    def _build(self, learned: Learned) -> None:
+        """Size the model for what was learned. thinc reads the number of classes off `Y`."""
+        self.model.initialize(learned.schema, self.model.ops.alloc2f(1, len(learned.classes)))
+        for text in (*learned.classes.labels, *learned.schema.types):
+            self.vocab.strings.add(text)
+        self._learned = learned
+        self.generator = self.configured_generator.fitted(learned.scope)
+        self._cache = TrainingPairsCache()
+        self.set_threshold(self.decoder.threshold)
+
+    def _build_from_starter(self, learned: Learned) -> None:
+        if not starter.reads_the_same(self.extractor):
+            raise RelvoteError("To fine-tune the starter, keep the features of its preset.")
+        old, _, weights = storage.parse(starter.read_files(), "The starter", self.decoder)
+        assert old is not None
+        self._build(learned := starter.adapt(learned, old))
+        set_weights(self.model, starter.transfer(get_weights(self.model), learned, weights, old))
+
+    def _dump(self) -> dict[str, bytes]:
+        files = storage.dump(self._find_learned(), self.decoder, get_weights(self.model))
+        if self._learned and (tok2vec := get_tok2vec(self.model)) is not None:
+            files[storage.TOK2VEC_FILE] = tok2vec.to_bytes()
+        return files
+
+    def _load(self, files: dict[str, bytes], source: str) -> RelationVoter:
+        learned, self.decoder, stored = storage.parse(files, source, self.decoder)
+        self._learned = None
+        if learned is None:
+            return self
+        if set(learned.schema.token_values) != set(self.extractor.token_features):
+            raise RelvoteError(
+                f"{source} was trained with the token features {[*learned.schema.token_values]}. "
+                "Load it with the 'features' setting that it was trained with."
+            )
+        self._build(learned)
+        weights = get_weights(self.model)
+        shapes = [{(name, a.shape) for name, a in each.items()} for each in (weights, stored)]
+        if different := shapes[0] ^ shapes[1]:
+            self._learned = None
+            raise RelvoteError(
+                f"{source} does not fit the config's model, first at '{min(different)[0]}'. "
+                "Load it with the model settings that it was trained with."
+            )
+        set_weights(self.model, stored)
+        if (tok2vec := get_tok2vec(self.model)) is not None:
+            with storage.checking(source):
+                tok2vec.from_bytes(files[storage.TOK2VEC_FILE])
+        return self

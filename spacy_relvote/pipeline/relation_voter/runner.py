@@ -1,0 +1,84 @@
+"""Running a committee over the pairs of some Docs: forward to predict, and back to learn."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.api import to_numpy
+
+from ...arrays.keys import Array
+from ...arrays.memory import trim_periodically
+from ...features.schema import Schema
+from ...features.table import Features
+from ...layers.batch import Batch
+from ...layers.committee import Committee, get_tok2vec
+from ...layers.encoding import Encoding
+from ...layers.loss import cross_entropy
+from .training_pairs import TrainingPairs
+
+
+class CommitteeRunner:
+    """The committee's encoder, if it has one, runs here once, on the Docs numbered in `needed`."""
+
+    def __init__(
+        self,
+        model: Committee,
+        schema: Schema,
+        docs: Sequence[Doc],
+        needed: Array,
+        *,
+        batch_tokens: int,
+        is_train: bool,
+    ) -> None:
+        self._model, self._schema, self._docs = model, schema, docs
+        self._batch_tokens = batch_tokens
+        self._encoding = None
+        if (tok2vec := get_tok2vec(model)) is not None and docs:
+            width = schema.encoded_width
+            self._encoding = Encoding(tok2vec, docs, needed, width, is_train=is_train)
+
+    def predict(
+        self, features: Features, voters: Sequence[str], out: Array, cascade: float
+    ) -> None:
+        """Fill `out` with (voters, pairs, classes) probabilities.
+
+        Where the first voter gives a relation less than `cascade`, it answers for all.
+        """
+        n_first = 1 if cascade else len(voters)
+        for pairs, batch in self._batches(features):
+            out[:, pairs] = self._probabilities(batch, voters[:n_first])
+        if voters[n_first:] and len(kept := np.flatnonzero(out[0, :, 0] < 1 - cascade)):
+            for pairs, batch in self._batches(features.take(kept)):
+                out[n_first:, kept[pairs]] = self._probabilities(batch, voters[n_first:])
+
+    def update(self, by_doc: dict[int, TrainingPairs]) -> float:
+        """Add up the gradients of each Doc's pairs, by its number, and return the mean loss."""
+        loss = self._backprop(by_doc) if by_doc else 0.0
+        # A listener's component waits for a gradient, even from a batch without pairs.
+        if self._encoding is not None:
+            self._encoding.backprop()
+        return loss
+
+    def _probabilities(self, batch: Batch, voters: Sequence[str]) -> Array:
+        return to_numpy(self._model.ops.softmax(self._model.predict((batch, voters))))
+
+    def _backprop(self, by_doc: dict[int, TrainingPairs]) -> float:
+        model, total = self._model, 0.0
+        doc_starts = np.cumsum([0, *map(len, self._docs)])[[*by_doc]]
+        features = Features.concatenate([each.features for each in by_doc.values()], doc_starts)
+        targets = np.concatenate([each.distributions[each.rows] for _, each in by_doc.values()])
+        for pairs, batch in self._batches(features):
+            wanted = model.ops.xp.asarray(targets[pairs])
+            # One voter at a time, so that only its activations are in memory.
+            for voter in model.ref_names:
+                logits, backprop = model.begin_update((batch, [voter]))
+                loss, d_logits = cross_entropy(logits, wanted, model.attrs["label_smoothing"])
+                backprop(d_logits / len(features))
+                total += loss
+        return total / (len(features) * len(model.ref_names))
+
+    def _batches(self, features: Features) -> Iterator[tuple[Array, Batch]]:
+        vocab = self._docs[0].vocab
+        for pairs in features.batches(self._batch_tokens):
+            yield pairs, Batch(features.take(pairs), self._schema, vocab, self._encoding)
+            trim_periodically()
