@@ -54,12 +54,8 @@ def _use_base(nlp: Language, *, base: str) -> None:
     loaded = load_pipeline(base, vocab=nlp.vocab)
     parses = set(components_that_set(loaded, "token.dep")) - set(loaded.disabled)
     # `initialize` goes on to read all of the training data; a fault in dev would show only later.
-    samples = {
-        "training": islice(read_configured(nlp, "train"), 1),
-        "dev": read_configured(nlp, "dev"),
-    }
-    for title, examples in samples.items():
-        docs = [example.reference for example in examples]
+    for corpus, title, limit in (("train", "training", 1), ("dev", "dev", None)):
+        docs = [example.reference for example in islice(read_configured(nlp, corpus), limit)]
         check_parsed_by(docs, pipeline_name(loaded), f"The {title} corpus")
         if parses and not all(doc.has_annotation("DEP") for doc in docs):
             raise RelvoteError(
@@ -132,9 +128,8 @@ class _AttachBase:
             label_map.update(dict.fromkeys(sorted(found - trained - set(label_map))))
             guard_entities(full)
 
-        has_sentences = any(
-            eg.reference.has_annotation("SENT_START") for eg in read_configured(nlp, "train")
-        )
+        golds = (example.reference for example in read_configured(nlp, "train"))
+        has_sentences = any(doc.has_annotation("SENT_START") for doc in golds)
         if has_sentences and not components_that_set(nlp, "token.is_sent_start"):
             add_sentences(full)
         tagged = any(map(reads_base_names, voter.extractor.token_features.values()))
