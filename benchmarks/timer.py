@@ -88,7 +88,7 @@ class Timer:
 
     def score(self, corpus: Path, average: str) -> float:
         """The F1 of one of our pipelines on the whole corpus, in percent."""
-        from spacy_relvote.analysis.evaluation import predict_corpus, score_corpus
+        from spacy_relvote.training.evaluation import predict_corpus, score_corpus
 
         return 100 * score_corpus(predict_corpus(self.system.nlp, corpus))[f"rel_{average}_f"]
 

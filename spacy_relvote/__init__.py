@@ -5,6 +5,7 @@ from .annotation.relations import (
     Relation,
     get_head,
     get_unjudged,
+    register_attribute,
     set_head,
     set_unjudged,
 )
@@ -23,3 +24,6 @@ __all__ = [
     "set_head",
     "set_unjudged",
 ]
+
+
+register_attribute("relations")

@@ -24,6 +24,8 @@ THRESHOLDS = {
     **dict.fromkeys(("child_of", "founded_on", "headquartered_in", "subsidiary_of"), 0.6),
 }
 CASCADE_THRESHOLD = 0.15
+# In the training texts, the commonest confusion that `LABELS` lacks is a place taken for NORP.
+PLACES = ("born_in", "headquartered_in", "lives_in", "located_in")
 
 app = Typer(add_completion=False)
 app.command("corpus")(corpus.build)
@@ -38,11 +40,13 @@ def export(model: Path, folder: Path = starter.FOLDER) -> None:
     ends = LABELS.values()
     possible = {tuple(sorted(pair)) for heads, tails in ends for pair in product(heads, tails)}
     unrelated = {*combinations_with_replacement(learned.schema.types, 2)} - possible
-    scope = learned.scope._replace(unrelated=learned.scope.unrelated | unrelated)
+    scope = learned.scope._replace(unrelated=learned.scope.unrelated | unrelated, verbatim=False)
     decoder = replace(
         decoder,
         thresholds={label: THRESHOLDS.get(label, THRESHOLD) for label in LABELS},
         cascade_threshold=CASCADE_THRESHOLD,
+        argument_types={label: frozenset(product(*types)) for label, types in LABELS.items()},
+        confused_types={label: frozenset(product(LABELS[label][0], ["NORP"])) for label in PLACES},
     )
     weights = {name: each.astype(np.float16) for name, each in weights.items()}
     files = storage.dump(replace(learned, scope=scope), decoder, weights)

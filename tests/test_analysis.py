@@ -10,12 +10,12 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 
 from spacy_relvote import Relation, RelvoteError, render
-from spacy_relvote.analysis.evaluation import CorpusPredictions
 from spacy_relvote.analysis.outcomes import count_misses, find_outcomes
 from spacy_relvote.annotation.arguments import set_arguments
 from spacy_relvote.evaluation.confidence import fit_decoder
 from spacy_relvote.features.atoms import ATOMS
 from spacy_relvote.layers.log_linear import get_table
+from spacy_relvote.training.evaluation import CorpusPredictions
 
 from .commands import DEMO, run
 from .samples import clause, clauses, committee, examples_of, initialized, random_doc, voter

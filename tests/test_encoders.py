@@ -6,6 +6,7 @@ import spacy
 from thinc.api import SGD, Model
 
 from spacy_relvote import RelvoteError
+from spacy_relvote.features import extractor
 
 from .samples import block, clauses, cnn, committee, examples_of, gru, random_doc, triples, voter
 
@@ -22,7 +23,7 @@ TOK2VEC = {
 MEAN = {"@layers": "reduce_mean.v1"}
 
 
-def error_context(tok2vec):
+def reading(tok2vec):
     words = block("Encoded", dropout=0.0)
     voters = {"cnn": voter(cnn(max_norm=0.0)), "gru": voter(gru(input="path", max_norm=0.0))}
     return {
@@ -46,7 +47,7 @@ def assemble(kind, bert):
         layer |= {**transformer, "tokenizer_config": {}}
     else:
         layer = TOK2VEC
-    nlp.add_pipe("relation_voter", config={"model": error_context(layer)})
+    nlp.add_pipe("relation_voter", config={"model": reading(layer)})
     return nlp
 
 
@@ -113,7 +114,7 @@ def build_probe():
 
 def test_the_encoder_runs_once_a_doc_and_gets_the_true_gradient(nlp):
     pipe = nlp.add_pipe(
-        "relation_voter", config={"model": error_context({"@architectures": "tests.Probe.v1"})}
+        "relation_voter", config={"model": reading({"@architectures": "tests.Probe.v1"})}
     )
     pipe.batch_tokens = 60
     examples = examples_of([random_doc(nlp.vocab, seed) for seed in range(12)])
@@ -139,6 +140,21 @@ def test_encoded_words_and_a_tok2vec_need_each_other(nlp):
         nlp.add_pipe(
             "relation_voter", config={"model": {**committee(a=voter(cnn())), "tok2vec": TOK2VEC}}
         )
-    pipe = nlp.add_pipe("relation_voter", config={"model": error_context(None)})
+    pipe = nlp.add_pipe("relation_voter", config={"model": reading(None)})
     with pytest.raises(RelvoteError, match="needs a 'tok2vec'"):
         pipe.initialize(lambda: examples_of(clauses(nlp.vocab)))
+
+
+def test_the_encoders_gradient_does_not_depend_on_the_blocks_of_pairs(monkeypatch):
+    def gradients(block_size):
+        monkeypatch.setattr(extractor, "_BLOCK_SIZE", block_size)
+        spacy.util.fix_random_seed(0)
+        nlp = assemble("tok2vec", None)
+        examples = examples_of([random_doc(nlp.vocab, seed) for seed in range(20)])
+        nlp.initialize(lambda: examples)
+        pipe = nlp.get_pipe("relation_voter")
+        pipe.update(examples)
+        nodes = pipe.model.layers[-1].walk()
+        return np.concatenate([n.get_grad(k).ravel() for n in nodes for k in n.grad_names])
+
+    np.testing.assert_allclose(gradients(3), gradients(4096), atol=1e-6)

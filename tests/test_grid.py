@@ -8,11 +8,11 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from typer.testing import CliRunner
 
-from spacy_relvote.analysis.evaluation import predict_corpus, score_corpus
 from spacy_relvote.annotation.relations import Relation
 from spacy_relvote.cli import app
 from spacy_relvote.experiments.runs import Run
 from spacy_relvote.presets import make_config, override
+from spacy_relvote.training.evaluation import predict_corpus, score_corpus
 
 from .samples import clause, clauses, cnn, committee, gru, random_doc, voter
 

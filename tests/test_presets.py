@@ -9,6 +9,7 @@ from spacy.cli.train import train
 from spacy.tokens import DocBin
 
 from spacy_relvote import RelvoteError
+from spacy_relvote.layers.committee import PREDICT_DOCS
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.presets import make_config, override
 from spacy_relvote.presets.defaults import IS_DEFAULT
@@ -65,7 +66,7 @@ def test_add_pipe_builds_the_efficiency_preset():
         pipe.initialize(lambda: examples_of(clauses(nlp.vocab)))
         return (
             get_weights(pipe.model),
-            pipe.model.attrs | {IS_DEFAULT: True},
+            pipe.model.attrs | {IS_DEFAULT: True, PREDICT_DOCS: None},
             pipe.batch_tokens,
             pipe.decoder,
         )

@@ -59,11 +59,18 @@ def test_every_registered_name_resolves_without_an_import():
     assert int(python("-c", code)) == len(names) > 10
 
 
-def test_a_blank_pipeline_imports_only_the_light_modules():
-    code = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
-    modules = python("-c", code).split()
-    assert "spacy_relvote.pipeline.factories" in modules
-    assert "spacy_relvote.pipeline.relation_voter.pipe" not in modules
+def test_the_package_takes_nothing_until_it_is_used():
+    code = """import spacy, sys
+from spacy.tokens import Doc
+spacy.blank("en")
+print("spacy_relvote" in sys.modules, Doc.has_extension("relations"))
+import spacy_relvote
+print(spacy.blank("en")("a")._.relations)
+"""
+    assert python("-c", code).split() == ["False", "False", "()"]
+    code = "import spacy; spacy.registry.cli.get_all()"
+    code += "; print(spacy.tokens.Doc.has_extension('relations'))"
+    assert python("-c", code) == "False"
 
 
 def test_workers_take_a_deep_encoder_that_was_saved_in_half_precision(bert, tmp_path):

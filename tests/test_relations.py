@@ -123,6 +123,19 @@ def test_a_bad_relation_is_refused_and_the_old_ones_stay(doc, nlp):
 
 
 def test_a_later_format_is_refused(doc):
-    doc.user_data["._.", "relation_records", 0, len(doc.text)]["version"] = 2
+    doc.user_data["._.", "relation_records", 0, len(doc.text)]["version"] = 99
     with pytest.raises(RelvoteError, match="Upgrade"):
         triples(doc)
+
+
+def test_a_predicted_doc_and_its_relations_are_plain_json(trained):
+    doc = trained(clause(trained.vocab))
+    assert triples(through_json(doc)) == [("Ada", "works_for", "Acme")]
+    data = json.loads(json.dumps(doc._.relations[0].to_dict()))
+    assert (data["label"], data["source"]) == ("works_for", "relation_voter")
+    assert [data["tail"][key] for key in ("start", "end", "text", "label")] == [
+        19,
+        23,
+        "Acme",
+        "ORG",
+    ]

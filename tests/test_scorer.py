@@ -7,7 +7,7 @@ import pytest
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_relvote import Relation, RelvoteError, set_unjudged
+from spacy_relvote import Relation, set_unjudged
 from spacy_relvote.evaluation.scorer import score_relations
 
 from .samples import clause
@@ -61,9 +61,8 @@ def test_what_nobody_judged_is_no_false_positive(nlp):
     assert score_relations(examples)["rel_micro_p"] == 0.5
 
 
-def test_unannotated_references_are_an_error(nlp):
-    with pytest.raises(RelvoteError, match="store_user_data=True"):
-        score_relations([Example(nlp("a"), nlp("a"))])
+def test_unannotated_references_have_no_scores(nlp):
+    assert set(score_relations([Example(nlp("a"), nlp("a"))]).values()) == {None}
 
 
 @pytest.mark.skipif(shutil.which("perl") is None, reason="the official scorer needs Perl")

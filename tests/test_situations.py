@@ -70,9 +70,16 @@ def test_tangled_relations_are_learned_with_their_entities_on_a_blank_base(tmp_p
     settings = "--training.max_steps", 160, "--training.eval_frequency", 160
     options = ["--with-ner"]
     nlp = five_steps(tmp_path, tangled(40), base="blank:es", options=options, settings=settings)
-    assert nlp.pipe_names == ["sentencizer", "spancat", "relvote_use_spans", "relation_voter"]
-    assert scores(tmp_path)["rel_micro_f"] == 1
-    assert scores(tmp_path, "--entities", "predicted")["rel_micro_f"] > 0.9
+    assert nlp.pipe_names == [
+        "relvote_lock_entities",
+        "sentencizer",
+        "spancat",
+        "relvote_use_spans",
+        "relation_voter",
+    ]
+    found = scores(tmp_path)
+    assert found["entities"] == "predicted" and found["gold_entities"]["rel_micro_f"] == 1
+    assert found["ents_f"] > 0.9 and found["rel_micro_f"] > 0.9 > found["baseline"]["rel_micro_f"]
     assert triples(nlp("Cobalt crece. Allí trabaja Ada.")) == [("Ada", "trabaja en", "Cobalt")]
     assert sorted(triples(nlp("Ada paga al Nuevo Acme."))) == [
         ("Acme", "parte", "Nuevo Acme"),
@@ -169,7 +176,7 @@ def test_a_long_entity_and_a_far_pair_widen_the_reach_unless_it_is_set(nlp):
     doc.ents = [Span(doc, 0, 1, "PERSON"), Span(doc, 201, 351, "ORG")]
     doc._.relations = [Relation(*doc.ents, "x")]
     pipe, examples = initialized(nlp, [doc])
-    assert pipe.learned.scope.reach == (0, 350, 24) and pipe.update(examples)[pipe.name] > 0
+    assert pipe.learned.scope.reach == (0, 350, 24, 0) and pipe.update(examples)[pipe.name] > 0
     copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     assert len(copy.get_pipe("relation_voter").predict([doc]).candidates.pairs) == 1
     nlp.remove_pipe("relation_voter")

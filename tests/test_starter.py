@@ -1,13 +1,15 @@
 """The weights that come with the package, and the code that builds them."""
 
+import json
 import logging
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import Span
+from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 from spacy_relvote import Relation, RelvoteError, get_unjudged
@@ -55,16 +57,19 @@ def test_it_has_the_labels_and_fits_the_package(starter):
     assert (marriage.label, marriage.symmetric) == ("spouse_of", True)
 
 
-def test_the_screen_spares_the_second_voter_and_loses_no_relation(starter):
+def test_the_cascade_spares_the_second_voter_and_never_speaks_for_it(starter):
     pipe = starter.get_pipe("relation_voter")
     docs = [*starter.pipe(record.text for record in read_records(DEMO / "dev.jsonl"))]
-    screened, full = pipe.predict(docs), pipe.predict(docs, cascade=False)
+    quick, full = pipe.predict(docs, cascade=True), pipe.predict(docs)
+    alone = with_starter(voters=["gru"]).get_pipe("relation_voter").predict(docs)
+    np.testing.assert_allclose(full.probabilities[1], alone.probabilities[0], atol=1e-5)
     spared = full.probabilities[0, :, 0] >= 1 - pipe.decoder.cascade_threshold
     assert spared.any() and not spared.all()
-    expected = np.where(spared[:, None], full.probabilities[0], full.probabilities[1])
-    np.testing.assert_allclose(screened.probabilities[1], expected, atol=1e-5)
-    np.testing.assert_array_equal(*(pipe.decoder.propose(each).pairs for each in (screened, full)))
-    lenient = with_starter(threshold=0.1).get_pipe("relation_voter").predict(docs)
+    expected = np.where(spared[:, None], np.nan, full.probabilities[1])
+    np.testing.assert_allclose(quick.probabilities[1], expected, atol=1e-5)
+    for a, b in zip(pipe.decoder.propose(quick), pipe.decoder.propose(full), strict=True):
+        np.testing.assert_allclose(a, b, atol=1e-5)
+    lenient = with_starter(threshold=0.1).get_pipe("relation_voter").predict(docs, cascade=True)
     np.testing.assert_allclose(lenient.probabilities, full.probabilities, atol=1e-5)
 
 
@@ -116,7 +121,7 @@ def test_fine_tuning_begins_with_what_the_starter_knows(starter):
     ]
     nlp = with_starter()
     pipe = nlp.get_pipe("relation_voter")
-    pipe.initialize(lambda: [Example(doc, doc)], from_starter=True)
+    pipe.initialize(lambda: [Example(doc, doc)], from_starter=True, keep_labels=False)
     assert pipe.labels == ("admires", "works_for")
 
     def log_odds(pipeline):
@@ -126,7 +131,7 @@ def test_fine_tuning_begins_with_what_the_starter_knows(starter):
 
     np.testing.assert_allclose(log_odds(nlp), log_odds(starter), atol=1e-3)
     other_model = spacy.blank("en").add_pipe("relation_voter", config={"model": small_committee()})
-    with pytest.raises(RelvoteError, match="differs from the starter's"):
+    with pytest.raises(RelvoteError, match="The starter was trained with"):
         other_model.initialize(lambda: [Example(doc, doc)], from_starter=True)
 
 
@@ -174,3 +179,74 @@ def test_the_floors_hold_on_the_held_out_fold(starter, corpora):
     rows = score.summarise(score.count(passages, corpus.parse(starter, passages)))
     assert rows["macro"]["p"] >= 0.75 and rows["macro"]["r"] >= 0.45
     assert min(row["p"] for row in rows.values()) >= 0.6
+
+
+def test_fine_tuning_keeps_the_other_labels_as_they_were(starter, tmp_path):
+    nlp = with_starter()
+    pipe, examples = nlp.get_pipe("relation_voter"), []
+    for person, firm in product(["Anna Keller", "Tom Baker"], ["Siemens", "Nokia", "Toyota"]):
+        for verb in ("advises", "left"):
+            doc = starter(f"{person} {verb} {firm}.")
+            doc._.relations = [Relation(*doc.ents, verb)] if verb == "advises" else []
+            examples.append(Example(doc.copy(), doc))
+    pipe.initialize(lambda: examples, from_starter=True)
+    optimizer = spacy.registry.optimizers.get("spacy-relvote.AdamW.v1")()
+    for _ in range(40):
+        pipe.update(examples, sgd=optimizer)
+    nlp.to_disk(tmp_path)
+    tuned = spacy.load(tmp_path)
+    assert set(tuned.pipe_labels["relation_voter"]) == {*LABELS, "advises"}
+    assert ("Jane Porter", "advises", "Siemens") in triples(tuned("Jane Porter advises Siemens."))
+    for record in read_records(DEMO / "dev.jsonl"):
+        kept = [each for each in triples(tuned(record.text)) if each[1] != "advises"]
+        assert kept == triples(starter(record.text))
+    works = next(each for each in tuned(TEXT)._.relations if each.label == "works_for")
+    assert tuned.get_pipe("relation_voter").explain(works).votes["gru"].choice == "works_for"
+
+
+def test_the_starter_is_not_read_through_other_features():
+    shape = {"@misc": "spacy-relvote.Attribute.v1", "attribute": "SHAPE"}
+    with pytest.raises(RelvoteError, match="not trained"):
+        with_starter(features={"token_features": {"pos": shape}})(TEXT)
+
+
+def test_two_pipes_keep_each_others_relations(tmp_path):
+    nlp = with_starter(threshold={"born_in": 1.0})
+    config = {"attribute": "more", "threshold": {"works_for": 1.0}}
+    nlp.add_pipe("relation_voter", "second", config=config)
+    doc = nlp(f"{TEXT} Anna Keller was born in Vienna. Nokia is based in Espoo.")
+    found = [(each.label, each.source) for each in doc._.relations]
+    assert found[:2] == [("works_for", "relation_voter"), ("born_in", "second")]
+    assert [label for label, _ in found[2:]] == ["headquartered_in"]
+    assert doc._.more == doc._.relations
+    before = [each.to_dict() for each in doc._.relations]
+    assert [each.to_dict() for each in nlp(doc)._.relations] == before
+
+    nlp.to_disk(tmp_path / "two")
+    (tmp_path / "in.txt").write_text(doc.text)
+    paths = (tmp_path / name for name in ("two", "in.txt", "out.jsonl"))
+    run("relvote", "extract", *paths, "--threshold", 0.999)
+    assert json.loads((tmp_path / "out.jsonl").read_text())["relations"] == []
+    Doc.remove_extension("more")
+
+
+def test_assemble_saves_the_starter_and_frozen_it_lets_a_recogniser_train(starter, tmp_path):
+    def write_config(name, sources, **training):
+        components = {key: {"source": str(source)} for key, source in sources.items()}
+        components.setdefault("relation_voter", {"factory": "relation_voter"})
+        config = spacy.blank("en").config.merge({"training": training})
+        config["nlp"]["pipeline"], config["components"] = [*components], components
+        config.to_disk(tmp_path / name)
+
+    names = ["tok2vec", "tagger", "parser", "attribute_ruler", "ner"]
+    write_config("assemble.cfg", dict.fromkeys(names, HOST))
+    run("assemble", tmp_path / "assemble.cfg", tmp_path / "saved")
+    assert triples(spacy.load(tmp_path / "saved")(TEXT)) == FOUND
+
+    frozen = [*names[:-1], "relation_voter"]
+    sources = dict.fromkeys([*names, "relation_voter"], tmp_path / "saved")
+    write_config("config.cfg", sources, frozen_components=frozen, max_steps=2, eval_frequency=1)
+    for part in ("train", "dev"):
+        DocBin(docs=[starter(TEXT)]).to_disk(tmp_path / f"{part}.spacy")
+    run(*train_command(tmp_path, "--output", tmp_path / "out"))
+    assert triples(spacy.load(tmp_path / "out" / "model-best")(TEXT)) == FOUND

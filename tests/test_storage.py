@@ -40,7 +40,7 @@ def test_disk_bytes_pickle_and_sourcing_keep_the_predictions(trained, saved):
 def test_the_files_are_json_and_safetensors(saved):
     folder = saved / "relation_voter"
     assert sorted(path.name for path in folder.iterdir()) == ["cfg", "weights.safetensors"]
-    assert json.loads((folder / "cfg").read_text())["format_version"] == 1
+    assert json.loads((folder / "cfg").read_text())["format_version"] == 2
     assert "voters.hybrid.log_linear.table" in safetensors.numpy.load_file(
         folder / "weights.safetensors"
     )
@@ -54,8 +54,8 @@ def test_a_cut_off_model_is_an_error(saved):
 
 
 def test_a_later_format_is_an_error(saved):
-    (saved / "relation_voter" / "cfg").write_text('{"format_version": 2}')
-    with pytest.raises(RelvoteError, match=r"version 2.*Upgrade"):
+    (saved / "relation_voter" / "cfg").write_text('{"format_version": 99}')
+    with pytest.raises(RelvoteError, match=r"version 99.*Upgrade"):
         spacy.load(saved)
 
 
@@ -96,3 +96,26 @@ def test_a_config_of_0_3_0_trains_and_is_still_calibrated(tmp_path):
     run(*command, "--output", tmp_path, "--training.max_steps", 20)
     decoder = spacy.load(tmp_path / "model-best").get_pipe("relation_voter").decoder
     assert decoder.calibration != Calibration() and decoder.thresholds
+
+
+def test_changed_bytes_are_an_error(saved):
+    weights = saved / "relation_voter" / "weights.safetensors"
+    content = weights.read_bytes()
+    weights.write_bytes(content[:-40] + bytes([content[-40] ^ 1]) + content[-39:])
+    with pytest.raises(RelvoteError, match="damaged"):
+        spacy.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("features.templates", ["HM1"]),
+        ("features.margin", 2),
+        ("model.voters.cnn.networks.net0.margin", 1),
+        ("model.voters.hybrid.networks.net0.direction", "forward"),
+        ("model.voters.gru.words.vector_scale", 0.1),
+    ],
+)
+def test_settings_that_change_what_the_weights_mean_are_an_error(saved, setting, value):
+    with pytest.raises(RelvoteError, match=f"trained with '{setting}'"):
+        spacy.load(saved, config={f"components.relation_voter.{setting}": value})

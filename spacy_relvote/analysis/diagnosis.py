@@ -12,6 +12,7 @@ from spacy.training import Example
 
 from ..annotation.arguments import get_arguments, has_arguments, spans_nest
 from ..annotation.sentences import Sentences
+from ..decoding.argument_types import count_types
 from ..formats.selection import text_key
 from ..io.provenance import get_stamp
 from ..pairs.classes import Link
@@ -25,6 +26,7 @@ FEWEST_EXAMPLES = 20
 # Shorter sentences, such as headings, recur by chance.
 _FEWEST_SHARED_TOKENS = 8
 _N_SHOWN = 3
+_MOST_RELATED = 0.9
 
 
 class Finding(NamedTuple):
@@ -46,14 +48,7 @@ class Corpus:
     def of(cls, docs: Sequence[Doc]) -> Corpus:
         symmetric = symmetric_labels(docs)
         golds = [Annotation.read(doc, {}, symmetric) for doc in docs]
-        counts: Counter[tuple[str, str, str]] = Counter()
-        for gold in golds:
-            for (first, second), links in gold.links.items():
-                for label, direction in links:
-                    types = [first[2], second[2]]
-                    head, tail = types[::direction] if direction else sorted(types)
-                    counts[label, head, tail] += 1
-        return cls(docs, golds, counts)
+        return cls(docs, golds, count_types(golds))
 
     def count_labels(self) -> Counter[str]:
         labels: Counter[str] = Counter()
@@ -76,6 +71,7 @@ def diagnose(train: Corpus, dev: Corpus | None) -> Iterator[Finding]:
     yield from _check_labels(train)
     yield from _check_directions(train)
     yield from _check_reach(train, survey)
+    yield from _check_negatives(train, survey)
     yield from _check_duplicates(train)
     if dev is None:
         yield Finding("overlap", "Overlap with dev is not checked.", "Name the dev corpus too.")
@@ -149,7 +145,7 @@ def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
         "[components.relation_voter.candidates], and check that each argument is an entity."
     )
     yield Finding("reach", statement, advice if n_reached < 0.97 * n_gold else None)
-    related = related_pairs(candidates.arguments, train.golds)
+    related, _ = related_pairs(candidates.arguments, train.golds)
     gaps = np.abs(np.diff(candidates.arguments.sentences[related]))
     if gaps.any():
         shares = (f"{n}: {np.mean(gaps <= n):.1%}" for n in range(max(reach.window + 1, 2) + 1))
@@ -161,6 +157,22 @@ def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
     if spans_nest(train.docs, survey.scope.spans_key):
         statement = "Spans nest, so 'init-config --with-ner --train FILE' will choose a spancat."
         yield Finding("spans", statement)
+
+
+def _check_negatives(train: Corpus, survey: Survey) -> Iterator[Finding]:
+    """Pairs of types that are never related teach nothing about the others, and do not count."""
+    matches = [match for each in match_gold(survey.candidates, train.golds) for match in each]
+    is_related = np.array([bool(links) for links, _ in matches], bool)
+    is_judged = is_related | np.array([judged for _, judged in matches], bool)
+    _, types = survey.candidates.type_pairs()
+    n_pairs = np.sum(is_judged & np.isin(types, types[is_related]))
+    statement = f"{is_related.sum()} of the {n_pairs} pairs that could be related by type are."
+    advice = (
+        "Almost every pair is related, so the model will relate any such pair, and still score "
+        "well on dev. Add texts in which entities of these types are unrelated."
+    )
+    is_one_sided = is_related.sum() > _MOST_RELATED * n_pairs
+    yield Finding("negatives", statement, advice if is_one_sided else None)
 
 
 def _check_duplicates(train: Corpus) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from ..evaluation.matching import Match
 from ..pairs.classes import Link
 from ..pairs.generator import CandidateGenerator
 from ..pairs.gold import PairKey, argument_keys, pair_key, span_key
-from .evaluation import CorpusPredictions
+from ..training.evaluation import CorpusPredictions
 
 
 class Kind(StrEnum):

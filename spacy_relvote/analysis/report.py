@@ -11,12 +11,12 @@ import numpy as np
 from jinja2 import Environment
 from spacy.tokens import Span
 
-from ..annotation.arguments import extent_and_type, get_arguments
+from ..annotation.arguments import extent_and_type, get_arguments, move_span
 from ..annotation.relations import NO_RELATION, Relation
 from ..annotation.sentences import Sentences
 from ..io.drawing import Arc, caption, draw_passage
 from ..io.provenance import get_stamp
-from .evaluation import CorpusPredictions
+from ..training.evaluation import CorpusPredictions
 from .outcomes import Kind, Outcome
 
 # The page stays quick to open however large the corpus is.
@@ -92,6 +92,7 @@ def _describe(error: Outcome, run: CorpusPredictions) -> dict[str, Any]:
     known = set(map(extent_and_type, found))
 
     def mark(span: Span) -> Span:
+        span = move_span(span, error.example.predicted)
         is_found = extent_and_type(span) in known
         return span if is_found else Span(span.doc, span.start, span.end, f"gold: {span.label_}")
 
@@ -103,7 +104,6 @@ def _describe(error: Outcome, run: CorpusPredictions) -> dict[str, Any]:
         arcs.append(Arc(error.predicted, caption(error.predicted), _PREDICTED, "dashed"))
     ends = [arcs[0].relation.head, arcs[0].relation.tail]
     passage = Sentences(ends[0].doc).around(ends, _CONTEXT_TOKENS)
-    # The two Docs of an example have the same tokens, so either one's spans fit the passage.
     spans = [span for span in found if passage.start <= span.start and span.end <= passage.end]
     return {
         "kind": error.kind.value,

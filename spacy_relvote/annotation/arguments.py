@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -13,6 +14,9 @@ from .relations import get_relations
 OVERLAPPING_KEY = "relation_arguments"
 # Holds the entities that the base's recogniser finds, whatever the arguments are.
 NAMES_KEY = "names"
+
+# In that group's attrs: which of its spans only repeat `doc.ents`.
+_IN_ENTS = "in_ents"
 
 # Fewer overlapping spans than this share are slips, and not a property of the task.
 _NESTED_SHARE = 0.01
@@ -39,7 +43,10 @@ def get_arguments(doc: Doc, spans_key: str | None) -> Sequence[Span]:
         )
     if spans_key is None and OVERLAPPING_KEY not in doc.spans:
         return [span for span in doc.ents if not _is_blank(span)]
-    group = doc.spans.get(OVERLAPPING_KEY if spans_key is None else spans_key, ())
+    group: Any = doc.spans.get(OVERLAPPING_KEY if spans_key is None else spans_key, ())
+    if spans_key is None and _IN_ENTS in group.attrs:
+        shown = set(group.attrs[_IN_ENTS])
+        group = [*doc.ents, *(span for number, span in enumerate(group) if number not in shown)]
     return list({extent_and_type(span): span for span in group if not _is_blank(span)}.values())
 
 
@@ -49,6 +56,18 @@ def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
     doc.set_ents(entities)
     if len(entities) < len(spans):
         doc.spans[OVERLAPPING_KEY] = list(spans)
+
+
+def add_arguments(doc: Doc, spans: Sequence[Span]) -> None:
+    """Add spans to the Doc's entities. Later changes to `doc.ents` change the arguments too."""
+    taken = {token for entity in doc.ents for token in range(entity.start, entity.end)}
+    free = [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
+    doc.set_ents([*doc.ents, *filter_spans(free)])
+    entities = doc.ents
+    shown = set(map(extent_and_type, entities))
+    if hidden := [span for span in spans if extent_and_type(span) not in shown]:
+        doc.spans[OVERLAPPING_KEY] = [*entities, *hidden]
+        doc.spans[OVERLAPPING_KEY].attrs[_IN_ENTS] = [*range(len(entities))]
 
 
 def find_spans_key(docs: Iterable[Doc]) -> str | None:
@@ -68,6 +87,14 @@ def spans_nest(docs: Iterable[Doc], spans_key: str | None = None) -> bool:
     groups = [get_arguments(doc, spans_key) for doc in docs if has_arguments(doc, spans_key)]
     n_flat = sum(len(filter_spans(spans)) for spans in groups)
     return n_flat < (1 - _NESTED_SHARE) * sum(map(len, groups))
+
+
+def move_span(span: Span, doc: Doc) -> Span:
+    """The span in another Doc on the same text, widened to that Doc's tokens."""
+    extent = span.start_char, span.end_char
+    moved = doc.char_span(*extent, span.label_, span.kb_id_, alignment_mode="expand")
+    assert moved is not None, "the Docs have one text"
+    return moved
 
 
 def extent_and_type(span: Span) -> tuple[int, int, int]:

@@ -15,7 +15,8 @@ from ..errors import RelvoteError, check_version
 
 NO_RELATION = "no_relation"
 
-_VERSION = 1
+# Version 2 added the source of a relation.
+_VERSION = 2
 _RELATIONS = "relation_records"
 _UNJUDGED = "relation_unjudged"
 _HEAD = "relation_head"
@@ -26,7 +27,8 @@ class Relation:
     """A labelled link from `head` to `tail`, two Spans of one Doc.
 
     `score` is the committee's confidence and `votes` each voter's choice for the pair. In a
-    `symmetric` relation the order of the arguments means nothing.
+    `symmetric` relation the order of the arguments means nothing. `source` names the component
+    that wrote it.
     """
 
     head: Span
@@ -36,6 +38,17 @@ class Relation:
     votes: Mapping[str, str] = field(default_factory=dict, hash=False)
     symmetric: bool = False
     id: str | None = None
+    source: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data. Offsets count characters."""
+        head, tail = (
+            {"start": s.start_char, "end": s.end_char, "text": s.text, "label": s.label_}
+            | {"kb_id": s.kb_id_ or None, "id": s.id_ or None}
+            for s in (self.head, self.tail)
+        )
+        own = {"head": head, "tail": tail, "score": float(self.score), "votes": dict(self.votes)}
+        return vars(self) | own
 
 
 class Unjudged(NamedTuple):
@@ -46,21 +59,29 @@ class Unjudged(NamedTuple):
 
 
 def get_relations(doc: Doc) -> tuple[Relation, ...]:
-    """The Doc's relations in text order, less those whose arguments are not in its text."""
-    relations = []
-    for origin, entry in _entries(doc, _RELATIONS):
-        for record in entry["relations"]:
-            head = _decode_span(doc, origin, record["head"])
-            tail = _decode_span(doc, origin, record["tail"])
-            if head is not None and tail is not None:
-                fields = {**record, "head": head, "tail": tail, "votes": dict(record["votes"])}
-                relations.append(Relation(**fields))
+    """The Doc's relations in text order, less those whose arguments are not in its text.
+
+    One that several components wrote is listed once, as the surest of them has it.
+    """
+    relations = _read_relations(doc)
+    if len({each.source for each in relations}) > 1:
+        ranked = sorted(relations, key=lambda each: (each.score, each.source or ""))
+        relations = [*{_identity(each): each for each in ranked}.values()]
     return tuple(sorted(relations, key=_text_order))
 
 
 def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     """Replace the Doc's relations. An empty list says that it has none."""
-    _store(doc, _RELATIONS, relations=[_encode_relation(doc, each) for each in relations])
+    *_, end = _store(doc, _RELATIONS, relations=[_encode_relation(doc, r) for r in relations])
+    # `Doc.to_json` refuses a name that has no key.
+    for name in (_UNJUDGED, _HEAD):
+        _data(doc).setdefault(("._.", name, 0, end), None)
+
+
+def replace_relations(doc: Doc, relations: Iterable[Relation], source: str) -> None:
+    """Replace the relations of a component and those of none. Other components' stay."""
+    others = [each for each in _read_relations(doc) if each.source not in (None, source)]
+    set_relations(doc, [*others, *relations])
 
 
 def count_relations(doc: Doc) -> int:
@@ -125,6 +146,23 @@ def register_attribute(name: str) -> bool:
     return Doc.get_extension(name)[2] is get_relations
 
 
+def _read_relations(doc: Doc) -> list[Relation]:
+    relations = []
+    for origin, entry in _entries(doc, _RELATIONS):
+        for record in entry["relations"]:
+            head = _decode_span(doc, origin, record["head"])
+            tail = _decode_span(doc, origin, record["tail"])
+            if head is not None and tail is not None:
+                fields = {**record, "head": head, "tail": tail, "votes": dict(record["votes"])}
+                relations.append(Relation(**fields))
+    return relations
+
+
+def _identity(relation: Relation) -> tuple[object, ...]:
+    ends = [(span.start, span.end, span.label) for span in (relation.head, relation.tail)]
+    return relation.label, *(sorted(ends) if relation.symmetric else ends)
+
+
 def _text_order(relation: Relation) -> tuple[object, ...]:
     ends = sorted((span.start, span.end) for span in (relation.head, relation.tail))
     return ends, relation.head.start, relation.label
@@ -152,10 +190,12 @@ def _entries(doc: Doc, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
             yield key[2], entry
 
 
-def _store(doc: Doc, name: str, **entry: object) -> None:
+def _store(doc: Doc, name: str, **entry: object) -> tuple[Any, ...]:
     for key in _keys(doc, name):
         del _data(doc)[key]
-    _data(doc)["._.", name, 0, doc[:].end_char] = {"version": _VERSION, **entry}
+    key = "._.", name, 0, doc[:].end_char
+    _data(doc)[key] = {"version": _VERSION, **entry}
+    return key
 
 
 def _encode_relation(doc: Doc, relation: Relation) -> dict[str, object]:
@@ -174,6 +214,7 @@ def _encode_relation(doc: Doc, relation: Relation) -> dict[str, object]:
         "votes": dict(relation.votes),
         "symmetric": bool(relation.symmetric),
         "id": relation.id,
+        "source": relation.source,
     }
 
 
@@ -200,7 +241,6 @@ def _decode_span(doc: Doc, origin: int, stored: Sequence[Any]) -> Span | None:
     return span
 
 
-register_attribute("relations")
 # With these, `doc.to_json(underscore=[...])` can export the plain data.
 for _name in (_RELATIONS, _UNJUDGED, _HEAD):
     Span.set_extension(_name, default=None, force=True)

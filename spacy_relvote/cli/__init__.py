@@ -1,4 +1,7 @@
-"""The `spacy relvote` commands. Every `spacy` command imports this module."""
+"""The `spacy relvote` commands.
+
+Every `spacy` command imports them, so each imports its work lazily.
+"""
 
 import sys
 from collections.abc import Iterator

@@ -16,16 +16,16 @@ from .options import (
     split_names,
 )
 from .reports import check_outputs, percent, print_table, use_device, write_json
-lazy from ..analysis.evaluation import predict_corpus
 lazy from ..evaluation.comparison import compare_matches
 lazy from ..pipeline.components import get_relation_pipe
+lazy from ..training.evaluation import predict_corpus, reads_strings
 
 
 def compare(
     model_a: ModelArgument,
     model_b: ModelArgument,
     data: DataArgument,
-    entities: EntitiesOption = Entities.gold,
+    entities: EntitiesOption = None,
     output: ScoresOption = None,
     voters_a: Annotated[str | None, Option(help="Let only these vote in A: NAME,NAME.")] = None,
     voters_b: Annotated[str | None, Option(help="Let only these vote in B: NAME,NAME.")] = None,
@@ -49,6 +49,8 @@ def compare(
     ]
     for model, pipe in pipes.items():
         pipe.select_voters([name for owner, names in sides if owner == model for name in names])
+    from_strings = all(map(reads_strings, pipelines.values()))
+    entities = entities or (Entities.predicted if from_strings else Entities.gold)
     runs = {
         model: predict_corpus(nlp, data, gold_entities=entities is Entities.gold)
         for model, nlp in pipelines.items()
@@ -56,7 +58,8 @@ def compare(
     matches = ([*runs[model].matcher(runs[model].vote(voters))] for model, voters in sides)
     result = compare_matches(*matches, n_resamples=resamples, seed=seed)
 
-    systems = {}
+    print(f"With {entities} entities.")
+    systems: dict[str, Any] = {"entities": entities}
     for key, (model, voters) in zip("ab", sides, strict=True):
         print(f"{key.upper()}: {model} ({', '.join(voters)})")
         systems[key] = {"model": model, "voters": voters}

@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Annotated
 
 from pydantic import TypeAdapter
-from spacy.language import Language
 from typer import Argument, Option
 from wasabi import msg
 
 from ..errors import RelvoteError
 from ..io.outputs import write_files
-from ..io.provenance import DEFAULT_BASE, load_pipeline
+from ..io.provenance import DEFAULT_BASE
 from .options import BASE_HELP, split_names
 from .reports import check_outputs, print_table, tell
 lazy from ..formats import selection
@@ -29,8 +28,7 @@ lazy from ..formats.record import error_context
 lazy from ..formats.selection import Entry, Selection, cut_lines, hold_out
 lazy from ..formats.sources import Source
 lazy from ..formats.validation import UNLABELLED, Labels
-lazy from ..pipeline.components import add_sentences, entity_components, remove_unused
-lazy from ..pipeline.names import add_name_tagger
+lazy from ..pipeline.components import load_parser
 
 _SUFFIXES = (".spacy", ".jsonl")
 _PARTS = ("train", "dev", "test")
@@ -79,6 +77,7 @@ def convert(
     ids: Annotated[Path | None, Option(help="Keep only the documents this file lists.")] = None,
     ids_checksum: Annotated[str | None, Option(help="The MD5 that --ids must have.")] = None,
     names: Annotated[bool, Option("--names", help="Also store the base's name tags.")] = False,
+    lemmas: Annotated[bool, Option("--lemmas", help="Also store the base's lemmas.")] = False,
 ) -> None:
     """Convert an annotated corpus for training and evaluation."""
     options = ReadOptions(
@@ -114,7 +113,7 @@ def convert(
         if dev
         else [entries]
     )
-    nlp = load_parser(base, names=names) if parses else None
+    nlp = load_parser(base, names=names, lemmas=lemmas) if parses else None
     contents: dict[Path, Iterable[bytes] | bytes] = {
         path: parse_entries(part, nlp, n_process or _count_processes(part))
         if nlp and path.suffix == ".spacy"
@@ -162,17 +161,6 @@ def read_entries(
             raise RelvoteError(message)
         msg.warn(message)
     return entries, reader, ignored
-
-
-def load_parser(base: str, *, names: bool = False) -> Language:
-    nlp = load_pipeline(base)
-    remove_unused(nlp)
-    for name in entity_components(nlp):
-        nlp.remove_pipe(name)
-    add_sentences(nlp)
-    if names:
-        add_name_tagger(nlp, base)
-    return nlp
 
 
 def print_ledger(ledger: Ledger) -> None:

@@ -11,10 +11,11 @@ from wasabi import msg
 
 from ..io.corpus_files import corpus_files, parse_docs
 from ..io.provenance import DEFAULT_BASE
-from .convert import ReadOptions, load_parser, read_entries
+from .convert import ReadOptions, read_entries
 from .reports import check_outputs, print_table, write_json
 lazy from ..analysis.diagnosis import Corpus, diagnose
 lazy from ..formats.parsing import parse_entries
+lazy from ..pipeline.components import load_parser
 lazy from ..training.corpus import read_annotated
 
 _N_TYPE_PAIRS = 3

@@ -1,7 +1,7 @@
 """`spacy relvote evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 from wasabi import msg
@@ -19,18 +19,27 @@ from .options import (
     split_names,
 )
 from .reports import check_outputs, percent, print_table, use_device, write_json
-lazy from ..analysis.evaluation import predict_corpus, score_corpus
 lazy from ..analysis.outcomes import count_misses, find_outcomes
 lazy from ..analysis.report import make_report
-lazy from ..pipeline.components import get_relation_pipe
+lazy from ..evaluation.baselines import score_entities
+lazy from ..pipeline.components import get_relation_pipe, relation_pipes
+lazy from ..training.evaluation import (
+    CorpusPredictions,
+    can_find_arguments,
+    predict_corpus,
+    reads_strings,
+    score_corpus,
+)
 
 _OVERALL = ("rel_micro_p", "rel_micro_r", "rel_micro_f", "rel_macro_f")
+_TITLES = {Entities.gold: "With gold entities", Entities.predicted: "End to end, from strings"}
+_KEYS = {Entities.gold: "gold_entities", Entities.predicted: "end_to_end"}
 
 
 def evaluate(
     model: ModelArgument,
     data: DataArgument,
-    entities: EntitiesOption = Entities.gold,
+    entities: EntitiesOption = None,
     output: ScoresOption = None,
     voters: Annotated[str | None, Option(help="Let only these vote: NAME,NAME.")] = None,
     threshold: ThresholdOption = None,
@@ -45,11 +54,19 @@ def evaluate(
     nlp = load_pipeline(model)
     if voters is not None:
         get_relation_pipe(nlp).select_voters(split_names(voters))
-    if threshold is not None:
-        get_relation_pipe(nlp).set_threshold(threshold)
-    run = predict_corpus(nlp, data, gold_entities=entities is Entities.gold)
+    for pipe in relation_pipes(nlp) if threshold is not None else ():
+        pipe.set_threshold(threshold)
+    main = entities or (Entities.predicted if reads_strings(nlp) else Entities.gold)
+    run = predict_corpus(nlp, data, gold_entities=main is Entities.gold)
     outcomes = find_outcomes(run)
-    scores = {**score_corpus(run), "misses": count_misses(outcomes)}
+    summaries = {main: _summarise(run, main)}
+    if main is Entities.predicted or (entities is None and can_find_arguments(nlp)):
+        (other,) = {*Entities} - {main}
+        beside = predict_corpus(nlp, data, gold_entities=other is Entities.gold)
+        summaries[other] = _summarise(beside, other)
+    scores = {**summaries[main], **score_corpus(run), "misses": count_misses(outcomes)}
+    scores |= {"entities": main} | {_KEYS[mode]: each for mode, each in summaries.items()}
+    print(f"{_TITLES[main]}:")
     print_table(
         ("Label", "P", "R", "F", "Gold"),
         [
@@ -71,8 +88,27 @@ def evaluate(
     print(f"Calibration error: {100 * scores['calibration_error']:.2f} points")
     misses = (f"{count} {cause.replace('_', ' ')}" for cause, count in scores["misses"].items())
     print(f"Gold relations missed: {', '.join(misses)}")
+    _print_summaries(summaries)
     write_json(output, scores)
     if report is not None:
-        title = f"{model} on {data}, with {entities} entities"
+        title = f"{model} on {data}, with {main} entities"
         write_files({report: make_report(run, outcomes, scores, title).encode()})
         msg.good(f"Wrote {report}")
+
+
+def _summarise(run: CorpusPredictions, mode: Entities) -> dict[str, Any]:
+    summary = {**run.score(run.pipe.voters), "baseline": run.score_baseline()}
+    if mode is Entities.predicted:
+        generator = run.pipe.generator
+        summary |= score_entities(run.examples, generator.spans_key, generator.label_map)
+    return summary
+
+
+def _print_summaries(summaries: dict[Entities, dict[str, Any]]) -> None:
+    rows: list[tuple[str, ...]] = []
+    for mode, each in summaries.items():
+        rows.append((_TITLES[mode], *percent(each, _OVERALL[:3])))
+        rows.append(("- baseline: every pair related", *percent(each["baseline"], _OVERALL[:3])))
+        if "ents_f" in each:
+            rows.append(("- the entities alone", *percent(each, ("ents_p", "ents_r", "ents_f"))))
+    print_table(("Summary", "P", "R", "Micro-F"), rows)

@@ -23,7 +23,7 @@ lazy from ..extraction.annotator import Annotator, make_batches
 lazy from ..extraction.inputs import Input, Item
 lazy from ..extraction.journal import SUFFIX, Journal, open_journal
 lazy from ..formats.writers import WRITERS, choose_format
-lazy from ..pipeline.components import get_relation_pipe, load_with_voter
+lazy from ..pipeline.components import get_relation_pipe, load_with_voter, relation_pipes
 
 Frame = dict[str, Any]
 
@@ -57,8 +57,8 @@ def extract(
         _report(f"Not reading {len(others)} files of other kinds, such as {others[0]}.")
     use_device(gpu_id)
     nlp = load_with_voter(model)
-    if threshold is not None:
-        get_relation_pipe(nlp).set_threshold(threshold)
+    for pipe in relation_pipes(nlp) if threshold is not None else ():
+        pipe.set_threshold(threshold)
     items = replace(source, spans_key=get_relation_pipe(nlp).generator.spans_key).read(files)
     writer = WRITERS[format]
     work = partial(_run_batch, Annotator(nlp, writer.encode))
@@ -114,9 +114,11 @@ def _checksum(items: Sequence[Item]) -> int:
 
 
 def _identify(nlp: Language) -> list[object]:
-    voter = get_relation_pipe(nlp)
-    settings = nlp.config.interpolate()["components"], nlp.meta["version"], voter.decoder.threshold
-    return [zlib.crc32(ascii(settings).encode()), zlib.crc32(voter.to_bytes())]
+    pipes = relation_pipes(nlp)
+    settings = nlp.config.interpolate()["components"], nlp.meta["version"]
+    thresholds = [pipe.decoder.threshold for pipe in pipes]
+    weights = (zlib.crc32(pipe.to_bytes()) for pipe in pipes)
+    return [zlib.crc32(ascii([settings, thresholds]).encode()), *weights]
 
 
 def _check_room(output: Path, *, is_folder: bool) -> None:

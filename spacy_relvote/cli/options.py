@@ -16,7 +16,10 @@ class Entities(StrEnum):
 
 ModelArgument = Annotated[str, Argument(help="A trained pipeline: a folder or a package.")]
 DataArgument = Annotated[Path, Argument(help="A .spacy corpus.")]
-EntitiesOption = Annotated[Entities, Option(help="The corpus's or the pipeline's.")]
+EntitiesOption = Annotated[
+    Entities | None,
+    Option(help="The corpus's, or the pipeline's on raw text. Default: as in training."),
+]
 ScoresOption = Annotated[Path | None, Option(help="Write the scores to this JSON file.")]
 ThresholdOption = Annotated[float | None, Option(help="Keep relations with this score or more.")]
 GpuIdOption = Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..annotation.relations import Relation
 from ..arrays.keys import Array
 from ..pairs.classes import BACKWARD, SYMMETRIC, Classes
+from .argument_types import ArgumentTypes, may_link
 from .calibration import Calibration, best_other
 from .predictions import Predictions, describe_choice
 from .voting import vote
@@ -18,6 +20,9 @@ DEFAULT_THRESHOLD = 0.4
 
 # A least score for all labels or for some. None leaves it to the committee's `vote`.
 Threshold = float | Mapping[str, float] | None
+
+
+_TYPE_KEYS = ("argument_types", "confused_types")
 
 
 class Proposals(NamedTuple):
@@ -40,9 +45,13 @@ class Decoder:
     thresholds: Mapping[str, float] = field(default_factory=dict)
     # A pair that the first voter finds less likely than this to be related goes to no other.
     cascade_threshold: float = 0.0
+    # The types that each label had in training, and those that the recogniser takes them for.
+    argument_types: ArgumentTypes = field(default_factory=dict)
+    confused_types: ArgumentTypes = field(default_factory=dict)
 
     def to_cfg(self) -> dict[str, Any]:
         return {
+            **{key: {k: sorted(v) for k, v in getattr(self, key).items()} for key in _TYPE_KEYS},
             "calibration": [*self.calibration],
             "thresholds": self.thresholds,
             "screen": self.cascade_threshold,
@@ -50,8 +59,13 @@ class Decoder:
 
     def from_cfg(self, cfg: Mapping[str, Any]) -> Self:
         """The same settings, with what `to_cfg` stored."""
+        types: dict[str, Any] = {
+            key: {label: frozenset(map(tuple, each)) for label, each in cfg.get(key, {}).items()}
+            for key in _TYPE_KEYS
+        }
         return replace(
             self,
+            **types,
             calibration=Calibration(*cfg.get("calibration", ())),
             thresholds=cfg.get("thresholds", {}),
             cascade_threshold=cfg.get("screen", 0.0),
@@ -70,9 +84,17 @@ class Decoder:
         """
         classes, probabilities = predictions.classes, predictions.probabilities
         holds, means = classes.holds, probabilities.mean(axis=0)
+        is_open = np.ones(len(means), bool)
+        if len(probabilities) > 1 and (cascade := self.cascade(classes)):
+            # The others may not have been asked, and the result must be the same if they were.
+            is_open = probabilities[0, :, 0] < 1 - cascade
+            means[~is_open] = probabilities[0, ~is_open]
+        allowed = self._allowed(predictions)
+        means = means * allowed
         likeliest = means[:, 1:].argmax(axis=1) + 1
         winners = vote(probabilities)[0] if self._by_majority else likeliest
-        pairs, links = np.nonzero(holds[winners])
+        is_open &= allowed[np.arange(len(winners)), winners]
+        pairs, links = np.nonzero(holds[winners] & is_open[:, None])
         shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
         rivals = _rivals(predictions, holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
         evidence = np.vstack([shares, rivals[:, pairs]])
@@ -80,7 +102,7 @@ class Decoder:
         kept = scores >= self._least_scores(classes)[links]
         return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
 
-    def decode(self, predictions: Predictions) -> list[list[Relation]]:
+    def decode(self, predictions: Predictions, source: str | None = None) -> list[list[Relation]]:
         """Each Doc's relations."""
         classes, candidates = predictions.classes, predictions.candidates
         per_doc: list[list[Relation]] = [[] for _ in candidates.docs]
@@ -106,9 +128,26 @@ class Decoder:
                 score=score,
                 votes=dict(zip(predictions.voters, votes, strict=True)),
                 symmetric=link.direction == SYMMETRIC,
+                source=source,
             )
             per_doc[doc].append(relation)
         return per_doc
+
+    def _allowed(self, predictions: Predictions) -> Array:
+        """(pairs, classes) whether the pair's types may have every label of the class."""
+        types, known = predictions.candidates.arguments.types, self._allowed_by_types
+        classes, rows = predictions.classes, []
+        for first, second in predictions.candidates.pairs.tolist():
+            if (key := (types[first], types[second])) not in known:
+                rules = self.argument_types, self.confused_types
+                barred = [not may_link(link, *key, *rules) for link in classes.distinct_links]
+                known[key] = (~(classes.holds & barred).any(axis=1)).tobytes()
+            rows.append(known[key])
+        return np.frombuffer(b"".join(rows), bool).reshape(len(rows), len(classes))
+
+    @cached_property
+    def _allowed_by_types(self) -> dict[tuple[str, str], bytes]:
+        return {}
 
     @property
     def _by_majority(self) -> bool:

@@ -13,17 +13,22 @@ from ..pairs.classes import BACKWARD, Classes, Link
 
 @dataclass(frozen=True)
 class Predictions:
-    """`probabilities` is (voters, pairs, classes)."""
+    """`probabilities` is (voters, pairs, classes), and NaN where a cascade spared a voter.
+
+    A fine-tuned starter has the predictions for the labels that it kept in `kept`.
+    """
 
     candidates: Candidates
     classes: Classes
     voters: Sequence[str]
     probabilities: Array
+    kept: Predictions | None = None
 
     def only(self, voters: Sequence[str]) -> Self:
         """What a committee of just these voters would have predicted."""
         rows = [self.voters.index(name) for name in voters]
-        return replace(self, voters=voters, probabilities=self.probabilities[rows])
+        kept = self.kept and self.kept.only(voters)
+        return replace(self, voters=voters, probabilities=self.probabilities[rows], kept=kept)
 
 
 @cache

@@ -1,7 +1,8 @@
 """How right a committee's scores are: fitting its decoder, and reporting on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from spacy.scorer import PRFScore
 
 from ..annotation.relations import Relation
 from ..arrays.keys import Array
+from ..decoding.argument_types import find_confusions
 from ..decoding.calibration import Calibration, calibration_error
 from ..decoding.decoder import DEFAULT_THRESHOLD, Decoder
 from ..decoding.predictions import Predictions
+from ..pairs.candidates import Candidates
+from ..pairs.gold import SpanKey, argument_keys
 from .matching import Matcher
 
 # Most pairs are plainly unrelated. Counting them would hide the errors in the scores that are used.
@@ -22,7 +26,9 @@ _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def fit_decoder(decoder: Decoder, batches: Sequence[Predictions], matcher: Matcher) -> Decoder:
-    """The decoder with the calibration and the threshold that suit these predictions."""
+    """The decoder with the calibration, threshold and confusions that suit these predictions."""
+    spans = (keys for batch in batches for keys in _argument_keys_by_doc(batch.candidates))
+    decoder = replace(decoder, confused_types=find_confusions(matcher.golds, spans))
     raw = replace(decoder, calibration=Calibration(), threshold=_LEAST_FITTED)
     judged, is_right, _ = _judge(decode_batches(raw, batches), matcher)
     evidence = np.hstack([raw.propose(batch).evidence for batch in batches])
@@ -49,6 +55,12 @@ def report_confidence(found: Sequence[Sequence[Relation]], matcher: Matcher) -> 
         counts = PRFScore(tp=n_right, fp=len(kept) - n_right, fn=n_gold - n_right)
         rows.append({"threshold": threshold, **counts.to_dict()})
     return {"calibration_error": calibration_error(scores, is_right), "thresholds": rows}
+
+
+def _argument_keys_by_doc(candidates: Candidates) -> Iterator[list[SpanKey]]:
+    keys, docs = argument_keys(candidates.arguments), candidates.arguments.docs
+    bounds = np.searchsorted(docs, range(len(candidates.docs) + 1))
+    return (keys[start:end] for start, end in pairwise(bounds))
 
 
 def _judge(found: Sequence[Sequence[Relation]], matcher: Matcher) -> tuple[Array, Array, int]:

@@ -33,23 +33,28 @@ class Matcher:
     """
 
     def __init__(
-        self, references: Sequence[Doc], symmetric: Collection[str], label_map: LabelMap
+        self,
+        references: Sequence[Doc],
+        symmetric: Collection[str],
+        label_map: LabelMap,
+        optional: Collection[str] = (),
     ) -> None:
+        """The `optional` labels are unjudged if no reference has them."""
         self._label_map = label_map
         self._symmetric = {*symmetric, *symmetric_labels(references)}
-        self._golds = [
-            Annotation.read(doc, label_map, self._symmetric) if is_annotated(doc) else None
-            for doc in references
-        ]
+        self.golds = [Annotation.read(doc, label_map, self._symmetric) for doc in references]
+        self._is_annotated = [*map(is_annotated, references)]
+        self._unjudged = {*optional} - {k.label for gold in self.golds for _, k in gold.relations}
 
     def __call__(self, predicted: Iterable[Sequence[Relation]]) -> Iterator[list[Match]]:
         """Each Doc's matches. A prediction that nobody checked has none."""
-        for gold, relations in zip(self._golds, predicted, strict=True):
-            yield [] if gold is None else self._match(gold, relations)
+        for gold, counts, relations in zip(self.golds, self._is_annotated, predicted, strict=True):
+            yield self._match(gold, relations) if counts else []
 
     def _match(self, gold: Annotation, relations: Sequence[Relation]) -> list[Match]:
         found = {link_of(r, self._label_map, self._symmetric): n for n, r in enumerate(relations)}
-        judged = (key for key in found if gold.judge(*key) is not None)
+        checked = (key for key in found if key[1].label not in self._unjudged)
+        judged = (key for key in checked if gold.judge(*key) is not None)
         keys = sorted({*gold.relations, *judged})
         return [Match(*key, gold.relations.get(key), found.get(key)) for key in keys]
 

@@ -9,9 +9,8 @@ from spacy.scorer import PRFScore
 from spacy.training import Example
 
 from ..annotation.relations import get_relations, is_annotated
-from ..errors import RelvoteError
 from ..pairs.gold import LabelMap
-from .matching import NOT_ANNOTATED, Match, Matcher, count_by_label
+from .matching import Match, Matcher, count_by_label
 
 
 def score_relations(
@@ -19,13 +18,15 @@ def score_relations(
     *,
     symmetric: Collection[str] = (),
     label_map: LabelMap | None = None,
+    optional: Collection[str] = (),
     **_: object,
 ) -> dict[str, Any]:
+    """Each score is None if no reference was annotated, as with spaCy's own scorers."""
     examples = list(examples)
     references = [example.reference for example in examples]
     if examples and not any(map(is_annotated, references)):
-        raise RelvoteError(f"There are no gold relations to score against. {NOT_ANNOTATED}")
-    matcher = Matcher(references, symmetric, label_map or {})
+        return dict.fromkeys(score_matches([]))
+    matcher = Matcher(references, symmetric, label_map or {}, optional)
     return score_matches(matcher(get_relations(example.predicted) for example in examples))
 
 

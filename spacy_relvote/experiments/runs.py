@@ -21,7 +21,8 @@ from ..arrays.keys import Array
 from ..errors import check_version
 from ..io.corpus_files import corpus_files
 from ..io.outputs import write_files
-from ..pipeline.components import get_relation_pipe, predict_docs
+from ..pipeline.components import get_relation_pipe
+from ..pipeline.running import encoders_of, predict_docs
 from ..training.corpus import read_examples
 
 _VERSION = 1
@@ -122,5 +123,7 @@ def _train_to_best(nlp: Language) -> list[tuple[float, int]]:
 
 def _predict(nlp: Language, corpus: Path) -> bytes:
     docs = (example.predicted for example in read_examples(nlp, path=corpus))
-    batches = [each.probabilities for each in predict_docs(nlp, docs, parsed=True)]
+    pipe = get_relation_pipe(nlp)
+    found = predict_docs(nlp, pipe, docs, after=encoders_of(nlp, pipe))
+    batches = [each.probabilities for each in found]
     return safetensors.numpy.save({"probabilities": np.concatenate(batches, axis=1)})

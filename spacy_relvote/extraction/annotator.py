@@ -11,10 +11,13 @@ from ..annotation.limits import LimitError
 from ..annotation.relations import count_relations
 from ..arrays.batching import batch_by_size
 from ..errors import RelvoteError
-from ..formats.docs import add_spans, tokenize
+from ..formats.docs import add_spans, raw_text
 from ..formats.record import Record, error_context
 from ..io.provenance import fingerprint, pipeline_name, set_stamp
 from ..pipeline.components import components_that_set, entity_components, get_relation_pipe
+from ..pipeline.running import find_arguments, find_relations
+from ..text.blocks import ACTIVATIONS
+from ..text.tokenization import RawText
 from .inputs import Item
 
 _BATCH_DOCS, _BATCH_CHARACTERS = 1000, 40_000
@@ -77,8 +80,10 @@ class Annotator[Encoded]:
             for given in (False, True):
                 numbers = [n for n in inputs if ("spans" in items[n].fields) == given]
                 skipped = self._recognisers if given else []
-                stream = (inputs[number] for number in numbers)
-                found = self._nlp.pipe(stream, disable=skipped, batch_size=len(items))
+                found = find_arguments(self._nlp, [inputs[n] for n in numbers], skip=skipped)
+                for number, doc in zip(numbers, found, strict=True) if given else ():
+                    add_spans(doc, records[number], self._spans_key)
+                found = find_relations(self._nlp, found, skip=skipped)
                 docs.update(zip(numbers, found, strict=True))
         except LimitError as error:
             if len(inputs) > 1:
@@ -86,17 +91,13 @@ class Annotator[Encoded]:
             faults.update({number: f"{items[number].place}: {error}" for number in inputs})
             return []
         for number, doc in docs.items():
-            # A transformer leaves its activations here.
-            doc.user_data.pop(("._.", "trf_data", None, None), None)  # type: ignore[call-overload]
+            doc.user_data.pop(ACTIVATIONS, None)  # type: ignore[call-overload]
             id, meta = records[number].id, records[number].meta
             set_stamp(doc, base=self._base, vectors=self._vectors, id=id, meta=meta)
         return [doc for _, doc in sorted(docs.items())]
 
-    def _prepare(self, item: Item) -> tuple[Record, Doc]:
+    def _prepare(self, item: Item) -> tuple[Record, RawText]:
         if item.fault is not None:
             raise ValueError(item.fault)
         record = Record.model_validate({"spans": [], "relations": [], **item.fields})
-        doc = tokenize(record, self._nlp)
-        if "spans" in item.fields:
-            add_spans(doc, record, self._spans_key)
-        return record, doc
+        return record, raw_text(record, self._nlp)

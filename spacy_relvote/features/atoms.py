@@ -13,8 +13,8 @@ from spacy.symbols import PRON, PROPN
 
 from ..arrays.keys import Array, combine
 from ..arrays.ragged import RaggedArray
+from ..arrays.trees import follow
 from ..pairs.candidates import Candidates
-from ..pairs.tokens import follow
 from .chunks import NP, PP, VP, Chunks
 from .paths import Paths
 

@@ -8,7 +8,8 @@ import numpy as np
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 
-from ..pairs.tokens import Tokens, follow
+from ..arrays.trees import follow
+from ..pairs.tokens import Tokens
 
 # Kind 0 is "outside any phrase". Saved models rely on the order.
 _KINDS = {

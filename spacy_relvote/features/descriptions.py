@@ -57,7 +57,7 @@ class FeatureDescriber:
     """Reads the atoms of the only pair of `candidates`, whose dependency path is `path`."""
 
     def __init__(self, candidates: Candidates, atoms: Mapping[str, Atom], path: Array) -> None:
-        (self._doc,), (pair,) = candidates.docs, candidates.pairs
+        (self._doc,), (pair,) = candidates.tokens.docs, candidates.pairs
         self._atoms = atoms
         doc, arguments = self._doc, candidates.arguments
         first, second = arguments.heads[pair].tolist()

@@ -11,7 +11,7 @@ from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError, check_range
 from ..io.provenance import fingerprint, get_stamp
 from ..pairs.candidates import Candidates
-from ..pairs.tokens import Tokens
+from ..pairs.tokens import ANNOTATIONS, Tokens
 from .atoms import Atoms
 from .chunks import Chunks
 from .descriptions import FeatureDescriber
@@ -52,7 +52,7 @@ class Extractor:
             base=get_stamp(first_doc).get("base"),
             vectors=vectors,
             vector_width=self.own_width if table else vocab.vectors_length if vectors else 0,
-            annotations=list(annotations),
+            annotations=[*annotations, *self._find_needs(token_keys)],
             types=sorted(set(candidates.arguments.types)),
             max_offset=self.max_offset,
             words=words,
@@ -120,6 +120,24 @@ class Extractor:
             if place >= 0 and applies[position]
         ]
 
+    def settings(self) -> dict[str, Any]:
+        """Those that weights are trained under, by their names in the config."""
+        names = {f"token_features.{key}": each.name for key, each in self.token_features.items()}
+        return {**names, "templates": sorted(self.templates.names), "margin": self.margin}
+
+    def _find_needs(self, token_keys: Mapping[str, Array]) -> Iterator[str]:
+        """The annotation that token features read beyond tags and parse. It must be there."""
+        for key, feature in self.token_features.items():
+            if feature.name in ("LEMMA", "MORPH"):
+                # An attribute ruler alone gives a few words a lemma.
+                if np.mean(token_keys[key] != 0) < 0.5:
+                    raise RelvoteError(
+                        f"The token feature '{key}' reads {feature.name}, which the training data "
+                        f"lacks. Convert it with a --base that has a {ANNOTATIONS[feature.name]}, "
+                        "and for lemmas add --lemmas."
+                    )
+                yield feature.name
+
     def _frequent(self, keys: Array) -> Array:
         distinct, counts = np.unique(keys, return_counts=True)
         return distinct[counts >= self.min_count]
@@ -128,13 +146,15 @@ class Extractor:
         self, candidates: Candidates, data: Mapping[str, Mapping[str, Array]]
     ) -> dict[str, Array]:
         """(tokens, values) keys for each token feature."""
-        found = {}
+        found, tokens = {}, candidates.tokens
         for name, feature in self.token_features.items():
             keys = np.asarray(feature.read(candidates, data.get(name, {}))).astype(np.uint64)
-            if len(keys) != (n_tokens := len(candidates.tokens.words)):
+            n_tokens = len(tokens.words) if feature.is_clean else tokens.source_starts[-1]
+            if len(keys) != n_tokens:
                 raise RelvoteError(
                     f"The token feature '{name}' gave {len(keys)} keys for {n_tokens} tokens."
                 )
+            keys = keys if feature.is_clean else keys[tokens.sources]
             found[name] = keys[:, None] if keys.ndim == 1 else keys
         return found
 

@@ -11,7 +11,7 @@ from thinc.types import Floats2d
 
 from ..arrays.keys import Array
 from ..errors import RelvoteError
-from ..io.provenance import describe, fingerprint
+from ..io.provenance import describe, fingerprint, has_vectors
 from ..pairs.tokens import ANNOTATIONS, Tokens
 
 
@@ -46,17 +46,17 @@ class Schema:
         for doc in docs:
             check_annotations(doc, self.annotations)
         for vocab in {doc.vocab for doc in docs} if self.vectors else ():
-            if (found := fingerprint(vocab)) != self.vectors:
+            if not has_vectors(vocab, self.vectors):
                 raise RelvoteError(
                     f"relation_voter was trained with {describe(self.base, self.vectors)}, and "
-                    f"this Doc's pipeline has {describe(None, found)}. Use the pipe in a "
-                    "pipeline with the same vectors, or train it again on this one."
+                    f"this Doc's pipeline has {describe(None, fingerprint(vocab))}. Use the pipe "
+                    "in a pipeline with the same vectors, or train it again on this one."
                 )
 
 
 def check_annotations(doc: Doc, annotations: Sequence[str]) -> None:
     for name in annotations:
-        if not doc.has_annotation(name):
+        if name in ANNOTATIONS and not doc.has_annotation(name, require_complete=name == "LEMMA"):
             raise RelvoteError(
                 f"relation_voter needs the annotation {name}, which the Doc starting "
                 f"{doc[:8].text!r} lacks. Run the base pipeline's {ANNOTATIONS[name]} before it."

@@ -1,7 +1,7 @@
 """Pluggable facts about each token, for the networks and the log-linear layer alike."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -26,6 +26,10 @@ class TokenFeature:
 
     read: Callable[[Candidates, Mapping[str, Array]], Array]
     prepare: Callable[[], Mapping[str, Array]] = dict
+    # For the package's own features: what is read, which a trained pipe stores and checks, and
+    # whether `read` gives keys for the clean tokens, those of `batch.tokens.docs`.
+    name: str = field(default="", kw_only=True)
+    is_clean: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,9 @@ class _NameTags:
     spans_key: str
 
     def __call__(self, batch: Candidates, data: Mapping[str, Array]) -> Array:
-        keys = np.zeros(len(batch.tokens.words), np.uint64)
+        keys = np.zeros(batch.tokens.source_starts[-1], np.uint64)
         for number in np.flatnonzero(np.diff(batch.doc_bounds())).tolist():
-            doc, start = batch.docs[number], batch.tokens.doc_starts[number]
+            doc, start = batch.docs[number], batch.tokens.source_starts[number]
             if self.spans_key not in doc.spans:
                 raise RelvoteError(
                     f"The name tags come from doc.spans[{self.spans_key!r}], which the Doc "
@@ -51,17 +55,19 @@ def build_attribute(attribute: str) -> TokenFeature:
     """One of spaCy's token attributes, such as `POS`, `TAG`, `SHAPE` or `SUFFIX`."""
     if intify_attr(attribute) is None:
         raise RelvoteError(f"spaCy has no token attribute {attribute!r}. Try POS or SHAPE.")
-    return TokenFeature(partial(_read_attribute, attribute))
+    name = attribute.upper()
+    is_clean = not name.startswith("ENT_")
+    return TokenFeature(partial(_read_attribute, name, is_clean), name=name, is_clean=is_clean)
 
 
 def build_argument_types() -> TokenFeature:
     """The type of the argument that a token is part of, whichever pair is being judged."""
-    return TokenFeature(_read_argument_types)
+    return TokenFeature(_read_argument_types, name="argument types", is_clean=True)
 
 
 def build_name_tags(spans_key: str = NAMES_KEY) -> TokenFeature:
     """The label of the span in `doc.spans[spans_key]` that a token is part of."""
-    return TokenFeature(_NameTags(spans_key))
+    return TokenFeature(_NameTags(spans_key), name=f"labels of {spans_key}")
 
 
 def reads_base_names(feature: TokenFeature) -> bool:
@@ -69,8 +75,11 @@ def reads_base_names(feature: TokenFeature) -> bool:
     return feature.read == _NameTags(NAMES_KEY)
 
 
-def _read_attribute(attribute: str, batch: Candidates, data: Mapping[str, Array]) -> Array:
-    return np.concatenate([np.zeros(0, np.uint64), *(d.to_array(attribute) for d in batch.docs)])
+def _read_attribute(
+    attribute: str, is_clean: bool, batch: Candidates, data: Mapping[str, Array]
+) -> Array:
+    docs = batch.tokens.docs if is_clean else batch.docs
+    return np.concatenate([np.zeros(0, np.uint64), *(d.to_array(attribute) for d in docs)])
 
 
 def _read_argument_types(batch: Candidates, data: Mapping[str, Array]) -> Array:

@@ -25,7 +25,7 @@ def build_wordnet(path: str | None = None) -> TokenFeature:
 
     Only training reads either.
     """
-    return TokenFeature(_read, partial(_load, path))
+    return TokenFeature(_read, partial(_load, path), name="WordNet", is_clean=True)
 
 
 def _read(batch: Candidates, data: Mapping[str, Array]) -> Array:

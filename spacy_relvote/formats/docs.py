@@ -1,7 +1,6 @@
 """From records to parsed, annotated Docs, and back."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 from spacy.language import Language
@@ -20,14 +19,21 @@ from ..annotation.relations import (
     set_unjudged,
 )
 from ..io.provenance import fingerprint, get_stamp, pipeline_name, set_stamp
-from .record import UNTYPED, Record, SpanRecord, trim
+from ..text.blocks import annotate_texts
+from ..text.tokenization import RawText, trim
+from .record import UNTYPED, Record, SpanRecord
+
+# Here a corpus's words are not those that the saved pipeline's tokenizer will find.
+_UNSPACED_LANGUAGES = ("zh", "ja", "th", "bo")
 
 
 def make_docs(records: Sequence[Record], nlp: Language) -> Iterator[Doc]:
     """Parse a batch of records, keeping their tokens and sentences, and annotate them."""
     base, vectors = pipeline_name(nlp), fingerprint(nlp.vocab)
-    docs = nlp.pipe((tokenize(record, nlp) for record in records), batch_size=len(records) or 1)
-    for record, doc in zip(records, docs, strict=True):
+    raws = [raw_text(record, nlp) for record in records]
+    if nlp.lang in _UNSPACED_LANGUAGES:
+        raws = [raw._replace(tokens=None) for raw in raws]
+    for record, doc in zip(records, annotate_texts(nlp, raws, nlp.pipe_names), strict=True):
         # A transformer in the base leaves its activations here.
         doc.user_data.clear()
         _annotate(doc, record)
@@ -78,32 +84,10 @@ def _span_fields(span: Span) -> dict[str, Any]:
     }
 
 
-def tokenize(record: Record, nlp: Language) -> Doc:
-    """The record's tokens, or else the base's, split wherever a span or sentence ends in one."""
-    text = record.text
-    check_limit(len(text), nlp.max_length, "characters", text)
-    if not (record.spans or record.tokens or record.sentences):
-        return nlp.make_doc(text)
-    tokens = record.tokens or [(token.idx, token.idx + len(token)) for token in nlp.make_doc(text)]
-    sentences = [trim(text, each) for each in record.sentences or () if text[slice(*each)].strip()]
-    spans = [trim(text, (span.start, span.end)) for span in record.spans]
-    cuts = {0, len(text), *(edge for each in (*tokens, *sentences, *spans) for edge in each)}
-
-    starts: list[int] = []
-    words: list[str] = []
-    spaces: list[bool] = []
-    for start, end in pairwise(sorted(cuts)):
-        if text[start] == " " and words and not spaces[-1] and not words[-1].isspace():
-            spaces[-1] = True
-            start += 1
-        if start < end:
-            starts.append(start)
-            words.append(text[start:end])
-            spaces.append(False)
-    # Whitespace before the first sentence belongs to it.
-    openings = {0, *(start for start, _ in sentences[1:])}
-    sent_starts = [start in openings for start in starts] if sentences else None
-    return Doc(nlp.vocab, words=words, spaces=spaces, sent_starts=sent_starts)  # type: ignore[arg-type]
+def raw_text(record: Record, nlp: Language) -> RawText:
+    check_limit(len(record.text), nlp.max_length, "characters", record.text)
+    spans = [(span.start, span.end) for span in record.spans]
+    return RawText(record.text, record.tokens, record.sentences, spans)
 
 
 def add_spans(doc: Doc, record: Record, spans_key: str | None = None) -> list[Span]:

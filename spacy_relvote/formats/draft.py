@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ..text.layout import UNSPACED
 from .record import Extent
 
 # What the Penn Treebank's tokens put for brackets. Raw text has the brackets themselves.
@@ -59,16 +60,19 @@ class Draft:
 
     @classmethod
     def of_words(cls, sentences: Sequence[Sequence[str]], **settings: Any) -> Draft:
-        """Tokenised sentences, with a space between any two tokens."""
-        tokens, bounds, start = [], [], 0
-        for words in sentences:
-            opening = start
+        """Tokenised sentences, with a space between any two tokens unless the script has none."""
+        pieces, tokens, bounds, start = list[str](), [], [], 0
+        for words in filter(None, sentences):
+            is_unspaced = 2 * sum(bool(UNSPACED.match(word)) for word in words) > len(words)
             for word in words:
-                tokens.append((start, start + len(word)))
-                start += len(word) + 1
-            if words:
-                bounds.append((opening, start - 1))
-        text = " ".join(word for words in sentences for word in words)
+                edges = pieces[-1][-1:] + word[:1] if pieces else ""
+                if pieces and (not is_unspaced or (edges.isascii() and edges.isalnum())):
+                    pieces.append(" ")
+                    start += 1
+                pieces.append(word)
+                tokens.append((start, start := start + len(word)))
+            bounds.append((tokens[-len(words)][0], start))
+        text = "".join(pieces)
         return cls(text, tokens=tokens, sentences=bounds, offsets="exact", **settings)
 
     def add_words(self, key: Hashable, start: int, end: int, label: str | None) -> Mention:

@@ -39,6 +39,8 @@ class RelationRecord(BaseModel, extra="allow"):
     id: str | int | None = None
     score: Annotated[float, Field(ge=0, le=1)] | None = None
     votes: dict[str, str] | None = None
+    # The component that predicted it. A file may use the field for anything else.
+    source: Any = None
 
 
 class UnjudgedRecord(BaseModel, extra="forbid"):
@@ -127,13 +129,6 @@ class Record(UncheckedRecord):
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             if self.text[start:end].strip():
                 raise ValueError(f"'{name}' leave out {self.text[start:end][:40]!r} at {start}")
-
-
-def trim(text: str, extent: Extent) -> Extent:
-    """The extent less the whitespace at its edges."""
-    start, end = extent
-    words = text[start:end]
-    return end - len(words.lstrip()), start + len(words.rstrip())
 
 
 @contextmanager

@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import Any
 
 from ..annotation.relations import NO_RELATION
+from ..text.tokenization import trim
 from .draft import Draft, DraftRelation, Mention
 from .ledger import DOCUMENTS, RELATIONS, SPANS, UNRELATED, Ledger
 from .offsets import Counting, align, clean, compose, count_misfits, reads_as_quoted
-from .record import UNTYPED, Extent, Record, trim
+from .record import UNTYPED, Extent, Record
 
 UNLABELLED = "it has no label, so its pair counts as not judged"
 # How far from its offsets a span is looked for, in characters, when it does not read as quoted.

@@ -21,6 +21,9 @@ _SAMPLED_ROWS = 32
 def load_pipeline(name: str | Path, **options: Any) -> Language:
     """`spacy.load`, with a short error for a pipeline that is not there."""
     try:
+        if str(name).startswith("blank:"):
+            # `spacy.load` would drop the options.
+            return spacy.blank(str(name).removeprefix("blank:"), **options)
         return spacy.load(name, **options)
     except OSError as error:
         raise RelvoteError(
@@ -43,13 +46,22 @@ def pipeline_name(nlp: Language) -> str:
     return f"{nlp.meta['lang']}_{nlp.meta['name']}"
 
 
-def fingerprint(vocab: Vocab) -> str | None:
+def fingerprint(vocab: Vocab, n_rows: int | None = None) -> str | None:
     """The shape of the vectors and a checksum of some rows: cheap enough to take every batch."""
-    n_rows, width = vocab.vectors.shape
-    if not n_rows or not width:
+    vectors = vocab.vectors
+    if n_rows is None:
+        # Merging tokens fills the rows that are free.
+        is_full = vectors.mode == "floret" or vectors.is_full
+        n_rows = vectors.shape[0] if is_full else max(vectors.key2row.values(), default=-1) + 1
+    if not n_rows or not vectors.size:
         return None
-    sample = to_numpy(vocab.vectors.data[:: max(1, n_rows // _SAMPLED_ROWS)])
-    return f"{n_rows}x{width}:{zlib.crc32(sample.astype('<f4').tobytes()):08x}"
+    sample = to_numpy(vectors.data[: n_rows : max(1, n_rows // _SAMPLED_ROWS)])
+    return f"{n_rows}x{vectors.shape[1]}:{zlib.crc32(sample.astype('<f4').tobytes()):08x}"
+
+
+def has_vectors(vocab: Vocab, expected: str | None) -> bool:
+    """Whether the vectors begin with those of a fingerprint. Merging tokens adds more."""
+    return fingerprint(vocab, int(expected.split("x")[0]) if expected else None) == expected
 
 
 def describe(base: str | None, vectors: str | None) -> str:

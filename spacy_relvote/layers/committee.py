@@ -5,6 +5,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d, Floats3d
 
@@ -16,6 +17,9 @@ from .words import learns
 
 # From a batch and the names of some voters to their (voters, pairs, classes) logits.
 Committee = Model[tuple[Batch, Sequence[str]], Floats3d]
+
+
+PREDICT_DOCS = "predict_docs"
 
 
 def build_voter(
@@ -124,8 +128,11 @@ def _init(model: Model, X: Schema, Y: Floats2d) -> None:
 
 
 def _forward(
-    model: Model, X: tuple[Batch, Sequence[str]], is_train: bool
+    model: Model, X: tuple[Batch, Sequence[str]] | list[Doc], is_train: bool
 ) -> tuple[Floats3d, Callable]:
+    if isinstance(X, list):
+        # `spacy debug model` passes Docs, and only the pipe can find their pairs.
+        return model.attrs[PREDICT_DOCS](X).probabilities, lambda _: None
     batch, names = X
     outputs = [model.get_ref(name)(batch, is_train) for name in names]
 

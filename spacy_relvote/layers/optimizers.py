@@ -107,8 +107,9 @@ class AdamW(TensorOptimizer):
 
     def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
         if self.total_steps:
-            done = (n + 1) / (self.total_steps + 2)
-            rate *= max(0.0, min(done / self.warmup, (1 - done) / (1 - self.warmup)))
+            # Training that is resumed past the end starts the schedule again.
+            done = (n % (self.total_steps + 1) + 1) / (self.total_steps + 2)
+            rate *= min(done / self.warmup, (1 - done) / (1 - self.warmup))
         count = torch.full((), float(n), device=values.device)
         adamw(
             [values],
@@ -139,21 +140,22 @@ def build_adamw(
     row_rate: float = 1e-2,
     other_rate: float = 1e-3,
     weight_decay: float = 0.01,
-    total_steps: int = 0,
+    total_steps: int | None = 0,
     warmup: float = 0.1,
     encoder_rate: float | None = None,
 ) -> AdamW:
     """The peak rates are for the networks, the word and feature rows, and every other layer.
 
     `encoder_rate` replaces the last for a transformer. They rise over the first `warmup` share
-    of `total_steps` and then fall to zero. With no `total_steps` they are constant.
+    of `total_steps` and then fall to zero. With no `total_steps` they are constant;
+    `FitSchedule` replaces None by the length of the run.
     """
     rates = {"learn_rate": learn_rate, "row_rate": row_rate, "other_rate": other_rate}
     rates["encoder_rate"] = other_rate if encoder_rate is None else encoder_rate
     _check_positive(warmup=warmup, **rates)
     check_range("warmup", warmup, 0, 1)
     check_range("weight_decay", weight_decay, 0)
-    check_range("total_steps", total_steps, 0)
+    check_range("total_steps", total_steps := total_steps or 0, 0)
     return AdamW(total_steps=total_steps, warmup=warmup, decay=weight_decay, **rates)
 
 

@@ -4,6 +4,8 @@ thinc's own format depends on the order of the layer tree, and so on the code of
 """
 
 from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
 
 from thinc.api import Model
 
@@ -33,3 +35,25 @@ def _holders(model: Model, prefix: str) -> Iterator[tuple[str, NetworkShim | Row
         yield prefix, shim
     for name in model.ref_names:
         yield from _holders(model.get_ref(name), f"{prefix}{name}.")
+
+
+def model_settings(model: Model, prefix: str = "") -> dict[str, Any]:
+    """The settings that change what the weights mean without changing their shapes."""
+    found: dict[str, Any] = {}
+    if spec := model.attrs.get("spec"):
+        found = {"input": spec.input_spec.input, "margin": spec.input_spec.margin}
+        found |= {"pooling": [*spec.pooling], **dict(_encoder_settings(spec.encoder))}
+    elif "vector_scale" in model.attrs:
+        found = {"vector_scale": model.attrs["vector_scale"]}
+    found = {prefix + name: value for name, value in found.items()}
+    for name in model.ref_names:
+        found |= model_settings(model.get_ref(name), f"{prefix}{name}.")
+    return found
+
+
+def _encoder_settings(encoder: partial[Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in encoder.keywords.items():
+        if isinstance(value, partial):
+            yield from _encoder_settings(value, f"{prefix}{name}.")
+        elif name in ("direction", "window_widths"):
+            yield prefix + name, value

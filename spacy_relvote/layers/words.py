@@ -80,12 +80,13 @@ def _init_encoded(model: Model, X: Schema, Y: Floats2d) -> None:
 
 
 def _forward_encoded(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
-    encoding, tokens = batch.encoding, model.ops.xp.asarray(batch.features.tokens)
+    encoding, tokens = batch.encoding, model.ops.xp.asarray(batch.features.tokens, dtype="int32")
     assert encoding is not None
     words, mask = _drop(model, encoding.values[tokens], is_train)
 
     def backprop(d_words: Floats2d) -> None:
-        encoding.gradient[tokens] += d_words * mask
+        # A token may be listed twice, which indexing with `+=` would count once.
+        model.ops.scatter_add(encoding.gradient, tokens, d_words * mask)
 
     return words, backprop
 

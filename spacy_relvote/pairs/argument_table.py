@@ -9,6 +9,8 @@ from spacy.tokens import Span
 from ..annotation.relations import get_head
 from ..arrays.keys import Array
 from ..arrays.ragged import RaggedArray
+from ..text.clean_doc import CleanDoc
+from ..text.layout import Break
 from .tokens import Tokens
 
 
@@ -27,26 +29,31 @@ class Arguments:
     starts: Array
     ends: Array
     heads: Array
+    # (3, arguments) Row `n` counts the breaks before the head that are stronger than `Break(n)`.
+    blocks: Array
 
     @classmethod
     def locate(
         cls, tokens: Tokens, spans: Sequence[Span], types: Sequence[str], docs: Sequence[int]
     ) -> Arguments:
         """Place each span, which belongs to the Doc numbered in `docs`, in the token table."""
-        table = np.array([(s.start, s.end, _annotated_head(s)) for s in spans], np.int64)
-        table = table.reshape(-1, 3).T
-        doc_numbers = np.array(docs, np.int64)
+        places = (_place(s, tokens.cleaned.get(n)) for s, n in zip(spans, docs, strict=True))
+        table = np.array([*places], np.int64).reshape(-1, 3).T
+        # A span of nothing but a list marker or a footnote mark has no words.
+        kept = np.flatnonzero(table[0] < table[1])
+        table, doc_numbers = table[:, kept], np.array(docs, np.int64)[kept]
         starts, ends, annotated = table + tokens.doc_starts[doc_numbers]
         heads = np.where(table[2] < 0, _roots(tokens, starts, ends), annotated)
         order = np.lexsort((ends, starts, heads))
         return cls(
-            spans=[spans[i] for i in order.tolist()],
-            types=[types[i] for i in order.tolist()],
+            spans=[spans[i] for i in kept[order].tolist()],
+            types=[types[i] for i in kept[order].tolist()],
             docs=doc_numbers[order],
             sentences=tokens.sentences[heads[order]],
             starts=starts[order],
             ends=ends[order],
             heads=heads[order],
+            blocks=(tokens.breaks > np.arange(max(Break))[:, None]).cumsum(axis=1)[:, heads[order]],
         )
 
     def ranks(self) -> Array:
@@ -58,9 +65,14 @@ class Arguments:
         return ranks
 
 
-def _annotated_head(span: Span) -> int:
+def _place(span: Span, clean: CleanDoc | None) -> tuple[int, int, int]:
+    """The span's start and end token, and its annotated head or -1."""
     head = get_head(span) if span.doc.user_data else None
-    return -1 if head is None else head.i
+    if clean is None:
+        return span.start, span.end, -1 if head is None else head.i
+    start, end = clean.locate(span.start_char, span.end_char)
+    number = -1 if head is None else clean.locate(head.idx, head.idx + len(head))[0]
+    return start, end, number if start <= number < end else -1
 
 
 def _roots(tokens: Tokens, starts: Array, ends: Array) -> Array:

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ..annotation.arguments import get_arguments
 from ..annotation.limits import MAX_ARGUMENTS, MAX_PAIRS, MAX_SPAN_TOKENS, check_limit
 from ..errors import RelvoteError
+from ..text.clean_doc import CleanDoc, clean_doc
 from .argument_table import Arguments
 from .candidates import Candidates, PairSuggester, TypePair
 from .gold import LabelMap
@@ -25,15 +26,18 @@ class Scope(NamedTuple):
     reach: Reach = Reach()
     # Pairs of these types are not judged.
     unrelated: frozenset[TypePair] = frozenset()
+    # The model needs what cleaning would remove, so it reads Docs as they are.
+    verbatim: bool = False
 
     def to_cfg(self) -> dict[str, Any]:
         reach, unrelated = self.reach._asdict(), sorted(self.unrelated)
-        return {"spans_key": self.spans_key, "reach": reach, "unrelated": unrelated}
+        return {**self._asdict(), "reach": reach, "unrelated": unrelated}
 
     @classmethod
     def from_cfg(cls, cfg: Mapping[str, Any]) -> Self:
         unrelated = frozenset(map(tuple, cfg.get("unrelated", ())))
-        return cls(cfg.get("spans_key"), Reach(**cfg.get("reach", {})), unrelated)
+        reach = Reach(**cfg.get("reach", {}))
+        return cls(cfg.get("spans_key"), reach, unrelated, cfg.get("verbatim", False))
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,19 @@ class CandidateGenerator:
     suggester: PairSuggester
     spans_key: str | None
     label_map: LabelMap
+    verbatim: bool = False
 
     def __call__(
-        self, docs: Sequence[Doc], annotations: Collection[str], known: Collection[str] | None
+        self,
+        docs: Sequence[Doc],
+        annotations: Collection[str],
+        known: Collection[str] | None,
+        cleaned: Mapping[int, CleanDoc] | None = None,
     ) -> tuple[Candidates, set[str]]:
         """The candidates among arguments of the `known` types, and the other types that occur.
 
-        A type that the label map sends to None is left out of both.
+        A type that the label map sends to None is left out of both. Unless copies of the
+        Docs are given as `cleaned`, they are made here, with the Docs' own parse.
         """
         spans, types, owners = [], [], []
         unknown = set()
@@ -67,7 +77,9 @@ class CandidateGenerator:
                 spans.append(span)
                 types.append(name)
                 owners.append(number)
-        tokens = Tokens(docs, annotations)
+        if cleaned is None and not self.verbatim:
+            cleaned = {n: clean for n, doc in enumerate(docs) if (clean := clean_doc(doc))}
+        tokens = Tokens(docs, annotations, {} if self.verbatim else cleaned or {})
         arguments = Arguments.locate(tokens, spans, types, owners)
         candidates = Candidates.find(docs, tokens, arguments, self.suggester)
         if len(candidates.pairs) > MAX_PAIRS:
@@ -75,11 +87,16 @@ class CandidateGenerator:
                 check_limit(n_pairs, MAX_PAIRS, "candidate pairs", doc[:9])
         return candidates, unknown
 
+    @property
+    def crosses_breaks(self) -> bool:
+        return not isinstance(self.suggester, SentencePairs) or self.suggester.limited.breaks > 0
+
     def fitted(self, scope: Scope) -> CandidateGenerator:
         """The same generator, with what was learned where a setting leaves it open."""
-        pairs, (spans_key, reach, _) = self.suggester, scope
+        pairs, (spans_key, reach, _, verbatim) = self.suggester, scope
         return replace(
             self,
+            verbatim=verbatim,
             suggester=replace(pairs, reach=reach) if isinstance(pairs, SentencePairs) else pairs,
             spans_key=spans_key if self.spans_key is None else self.spans_key,
         )

@@ -1,38 +1,54 @@
 """The default way to pair arguments: all those that are near each other."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..arrays.keys import Array
 from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError, check_range
+from ..text.layout import Break
 from .argument_table import Arguments
 from .candidates import PairSuggester
 
 
 class Reach(NamedTuple):
-    """How far apart two heads may be: in sentences, in tokens, and in other arguments."""
+    """How far apart two heads may be: in sentences, in tokens, and in other arguments.
+
+    `breaks` is the strongest `Break` that may lie between them.
+    """
 
     window: int = 0
     max_distance: int = 128
     max_between: int = 24
+    breaks: int = 0
 
     @classmethod
-    def learn(cls, arguments: Arguments, related: Array) -> Reach:
-        """Widen each default until it admits nearly all of the `related` (pairs, 2)."""
+    def learn(cls, arguments: Arguments, related: Array, labels: Array) -> Self:
+        """Widen each default until it admits nearly all of the `related` (pairs, 2).
+
+        It must also admit most of each label, since a rare one may be the only one to reach far.
+        """
         if not len(related):
             return cls()
         first, second = np.sort(related, axis=1).T
         gaps = [each[second] - each[first] for each in (arguments.sentences, arguments.heads)]
-        needed = np.quantile([*gaps, second - first - 1], _COVERED, axis=1, method="inverted_cdf")
+        breaks = (arguments.blocks[:, first] != arguments.blocks[:, second]).sum(axis=0)
+        table = np.stack([*gaps, second - first - 1, breaks])
+        needed = np.quantile(table, _COVERED, axis=1, method="inverted_cdf")
+        for label, count in zip(*np.unique(labels, return_counts=True), strict=True):
+            if count >= _FEWEST_OF_LABEL:
+                own = table[:, labels == label]
+                most = np.quantile(own, _COVERED_OF_LABEL, axis=1, method="inverted_cdf")
+                needed = np.maximum(needed, most)
         return cls(*needed.clip(cls(), _WIDEST).tolist())
 
 
 # The rest would multiply the pairs, and are too few to learn from.
 _COVERED = 0.97
-_WIDEST = Reach(window=16, max_distance=512, max_between=64)
+_COVERED_OF_LABEL, _FEWEST_OF_LABEL = 0.75, 5
+_WIDEST = Reach(window=16, max_distance=512, max_between=64, breaks=Break.PARAGRAPH)
 
 
 @dataclass(frozen=True)
@@ -43,14 +59,24 @@ class SentencePairs:
     count_by: str
     reach: Reach = Reach()  # noqa: RUF009 (a tuple)
 
+    @property
+    def limited(self) -> Reach:
+        reach = self.reach._replace(**self.limits)
+        # Whether a sentence ends with its line can be an accident of wrapping.
+        return reach._replace(breaks=max(reach.breaks, Break.SENTENCE if reach.window else 0))
+
     def __call__(self, arguments: Arguments) -> Array:
-        window, max_distance, max_between = self.reach._replace(**self.limits)
+        window, max_distance, max_between, breaks = self.limited
         following = np.arange(len(arguments.spans)) + 1
         ends = [
             np.searchsorted(arguments.docs, arguments.docs, side="right"),
             np.searchsorted(arguments.sentences, arguments.sentences + window, side="right"),
             np.searchsorted(arguments.heads, arguments.heads + max_distance, side="right"),
         ]
+        if breaks < Break.PARAGRAPH:
+            ends.append(
+                np.searchsorted(arguments.blocks[breaks], arguments.blocks[breaks], "right")
+            )
         if self.count_by == "head":
             ends.append(following + max_between + 1)
         partners = RaggedArray.ranges(following, np.min(ends, axis=0))

@@ -1,39 +1,71 @@
 """The tokens of a batch of Docs as one table, numbered straight through."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, ORTH, POS, SENT_START, TAG
+from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
 from ..arrays.keys import Array
+from ..arrays.trees import follow
+from ..text.clean_doc import CleanDoc
 
 # The optional annotation that a model can be trained on, and the component that sets it.
-ANNOTATIONS = {"DEP": "parser", "TAG": "tagger", "POS": "attribute_ruler or morphologizer"}
+ANNOTATIONS = {
+    "DEP": "parser",
+    "TAG": "tagger",
+    "POS": "attribute_ruler or morphologizer",
+    "LEMMA": "lemmatizer",
+    "MORPH": "attribute_ruler or morphologizer",
+}
+# A model that was trained on sentences ends them at punctuation in a Doc that has none.
+SENTENCES = "SENT_START"
 
 
 class Tokens:
     """Columns with one value a token. Annotation outside `annotations` reads as absent."""
 
-    def __init__(self, docs: Sequence[Doc], annotations: Collection[str]) -> None:
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        annotations: Collection[str],
+        cleaned: Mapping[int, CleanDoc] = frozendict(),
+    ) -> None:
+        """The Docs numbered in `cleaned` are read through those copies."""
+        self.cleaned = cleaned
+        self.docs = [cleaned[n].doc if n in cleaned else doc for n, doc in enumerate(docs)]
         word_attr = docs[0].vocab.vectors.attr if docs else ORTH
         attrs: list[int | str] = [ORTH, word_attr, DEP, TAG, POS, HEAD, SENT_START]
-        tables = [np.zeros((0, len(attrs)), np.uint64), *(doc.to_array(attrs) for doc in docs)]
-        columns = np.concatenate(tables).T.copy()
+        tables = [doc.to_array(attrs) for doc in self.docs]
+        columns = np.concatenate([np.zeros((0, len(attrs)), np.uint64), *tables]).T.copy()
         self.words, self.vector_keys = columns[:2]
         self.arcs, self.tags, self.pos = (
             column if name in annotations else np.zeros_like(column)
-            for name, column in zip(ANNOTATIONS, columns[2:5], strict=True)
+            for name, column in zip(("DEP", "TAG", "POS"), columns[2:5], strict=True)
         )
         self.index = np.arange(len(self.words))
-        # A root is its own parent, and so is every token where there is no parse.
-        self.parents = self.index + columns[5].astype(np.int64) * ("DEP" in annotations)
-
-        lengths = np.array([len(doc) for doc in docs], np.int64)
+        lengths = np.array([len(doc) for doc in self.docs], np.int64)
         self.doc_starts = lengths.cumsum() - lengths
+
+        heads, self.breaks = columns[5].astype(np.int64), np.zeros_like(self.index)
+        self.source_starts = np.cumsum([0, *map(len, docs)])
+        # Each token's number among those of the Docs as they were given.
+        self.sources = self.index + np.repeat(self.source_starts[:-1] - self.doc_starts, lengths)
+        for number, clean in cleaned.items():
+            own = slice(self.doc_starts[number], self.doc_starts[number] + lengths[number])
+            heads[own], self.breaks[own] = clean.heads, clean.breaks
+            self.sources[own] = self.source_starts[number] + clean.source_tokens
+        # A root is its own parent, and so is every token where there is no parse.
+        self.parents = self.index + heads * ("DEP" in annotations)
+
         self.opens_sentence = columns[6] == 1
         self.opens_sentence[self.doc_starts[lengths > 0]] = True
+        for number, doc in enumerate(docs) if SENTENCES in annotations else ():
+            if not doc.has_annotation("SENT_START"):
+                (guesses,) = Sentencizer().predict([self.docs[number]])
+                self.opens_sentence[self.doc_starts[number] + np.flatnonzero(guesses)] = True
         self.sentences = self.opens_sentence.cumsum() - 1
         self.sentence_starts = np.flatnonzero(self.opens_sentence)
         self.sentence_ends = np.append(self.sentence_starts[1:], len(self.words))
@@ -42,16 +74,3 @@ class Tokens:
     def depths(self) -> Array:
         """The number of arcs between each token and its root."""
         return follow(self.parents)[1]
-
-
-def follow(links: Array) -> tuple[Array, Array]:
-    """Follow each index's link until one points to itself. Returns the ends and the distances."""
-    distances = (links != np.arange(len(links))).astype(np.int64)
-    # Each round doubles the reach; the bound stops a tree that someone built with a cycle.
-    for _ in range(len(links).bit_length()):
-        further = distances[links]
-        if not further.any():
-            break
-        distances += further
-        links = links[links]
-    return links, distances

@@ -35,8 +35,7 @@ def _committee(voters: dict[str, Block], **settings: object) -> Block:
 
 
 def _adamw(**settings: float) -> Block:
-    steps = "${training.max_steps}"
-    return {"@optimizers": "spacy-relvote.AdamW.v1", "total_steps": steps, **settings}
+    return {"@optimizers": "spacy-relvote.AdamW.v1", "total_steps": None, **settings}
 
 
 _PATH_CNN: Block = {"input": "path", "window_widths": [1, 3]}

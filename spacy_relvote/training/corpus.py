@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch, resolve_dot_names
 from spacy.vocab import Vocab
@@ -20,6 +20,7 @@ from ..annotation.arguments import (
     find_spans_key,
     get_arguments,
     has_arguments,
+    move_span,
     set_arguments,
     spans_nest,
 )
@@ -27,11 +28,18 @@ from ..annotation.relations import copy_without_relations, count_relations, is_a
 from ..errors import RelvoteError, check_choice, check_range
 from ..evaluation.matching import NOT_ANNOTATED
 from ..io.corpus_files import corpus_files, read_docs
-from ..io.provenance import describe, fingerprint, get_stamp, load_pipeline
+from ..io.provenance import describe, fingerprint, get_stamp, has_vectors, load_pipeline
 from ..pairs.generator import CandidateGenerator
-from ..pipeline.components import bare_copy, entity_components, get_relation_pipe, remove_unused
+from ..pipeline.components import (
+    add_sentences,
+    entity_components,
+    get_relation_pipe,
+    load_parser,
+    remove_unused,
+)
 from ..pipeline.factories import SPANCAT_KEY, USE_SPANS
 from .passages import cut_passages
+from .retokenization import from_strings, retokenize
 
 # The key in a predicted Doc's user data that tells the batcher its number of candidate pairs.
 N_PAIRS = "relvote_pairs"
@@ -64,12 +72,10 @@ def build_corpus(
     the `gold` ones, or `predicted` by the pipeline's recogniser or else by that of `base`.
     Unless `passage_tokens` is 0, long Docs are cut into passages of about that length.
     """
-    if path is None:
-        raise RelvoteError("A corpus has no path. Pass both --paths.train and --paths.dev.")
     check_range("limit", limit, 0)
     check_range("passage_tokens", passage_tokens, 0)
     check_choice("entities", entities, ("gold", "predicted"))
-    return _Corpus(Path(path), limit, entities, base, passage_tokens)
+    return _Corpus(path and Path(path), limit, entities, base, passage_tokens)
 
 
 def read_annotated(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
@@ -86,12 +92,12 @@ def read_annotated(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
 
 def read_gold(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
     """The same, if they were made with the vocabulary's vectors."""
-    vectors = fingerprint(vocab)
+    checked = cache(partial(has_vectors, vocab))
     for doc in read_annotated(vocab, path, limit):
-        if (stamp := get_stamp(doc)) and stamp["vectors"] != vectors:
+        if (stamp := get_stamp(doc)) and not checked(stamp["vectors"]):
             raise RelvoteError(
                 f"{path} was converted with {describe(stamp['base'], stamp['vectors'])}, and the "
-                f"pipeline has {describe(None, vectors)}. Use one --base for both."
+                f"pipeline has {describe(None, fingerprint(vocab))}. Use one --base for both."
             )
         yield doc
 
@@ -114,18 +120,22 @@ def with_gold_entities(reference: Doc, spans_key: str | None) -> Example:
 
 @dataclass(frozen=True)
 class _Corpus:
-    path: Path
+    path: Path | None
     limit: int
     entities: str
     base: str | None
     passage_tokens: int
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
+        if self.path is None:
+            raise RelvoteError("A corpus has no path. Pass both --paths.train and --paths.dev.")
         voter, corpora = get_relation_pipe(nlp), _KEPT.setdefault(nlp, {})
         files = [(f, f.stat().st_mtime_ns) for f in corpus_files(self.path) if f.exists()]
         state = files, voter.configured_generator.spans_key
         if self not in corpora or corpora[self].state != state:
-            corpora[self] = _Kept(state, self._read(nlp, voter.configured_generator.spans_key))
+            corpora[self] = _Kept(
+                state, self._read(nlp, self.path, voter.configured_generator.spans_key)
+            )
         kept = corpora[self]
         # Which pairs are candidates is settled when the pipe is initialised.
         if voter.labels and kept.counted_by != voter.generator:
@@ -133,31 +143,46 @@ class _Corpus:
             kept.counted_by = voter.generator
         return iter(kept.examples)
 
-    def _read(self, nlp: Language, spans_key: str | None) -> list[Example]:
-        golds = list(read_gold(nlp.vocab, self.path, self.limit))
+    def _read(self, nlp: Language, path: Path, spans_key: str | None) -> list[Example]:
+        golds = list(read_gold(nlp.vocab, path, self.limit))
         if self.passage_tokens:
             golds = [each for doc in golds for each in cut_passages(doc, self.passage_tokens)]
-        if entity_components(nlp):
-            return self._for_recogniser(nlp, golds, spans_key)
-        if self.entities == "gold":
+        has_recogniser = bool(entity_components(nlp))
+        if self.entities == "gold" and not has_recogniser:
             return [with_gold_entities(doc, spans_key) for doc in golds]
-        return self._with_base_entities(nlp.vocab, golds)
+        # From here on, the saved pipeline starts from strings, with the base's tokens.
+        source = spans_key if spans_key is not None else find_spans_key(golds)
+        name = self.base or nlp.config.interpolate()["paths"].get("base")
+        parser = (
+            load_parser(name, lemmas=golds[0].has_annotation("LEMMA"), vocab=nlp.vocab)
+            if name
+            else None
+        )
+        golds = retokenize(golds, parser, source) if parser else golds
+        if not has_recogniser:
+            return self._with_base_entities(nlp.vocab, golds)
+        docs = golds if self.entities == "gold" or parser is None else from_strings(golds, parser)
+        return self._for_recogniser(nlp, docs, golds, source, spans_key)
 
     def _for_recogniser(
-        self, nlp: Language, golds: Sequence[Doc], spans_key: str | None
+        self,
+        nlp: Language,
+        docs: Sequence[Doc],
+        golds: Sequence[Doc],
+        source: str | None,
+        spans_key: str | None,
     ) -> list[Example]:
         """A recogniser learns nothing about a token whose entity is given, so none is."""
-        source = spans_key if spans_key is not None else find_spans_key(golds)
         examples = []
-        for gold in golds:
+        for parsed, gold in zip(docs, golds, strict=True):
             place = source if source in gold.spans else None
             spans = get_arguments(gold, place) if has_arguments(gold, place) else []
             set_arguments(gold, spans)
             if USE_SPANS in nlp.component_names:
                 gold.spans[SPANCAT_KEY] = list(spans)
-            doc = _without_arguments(gold)
+            doc = _without_arguments(parsed)
             if self.entities == "gold":
-                doc.spans[spans_key or OVERLAPPING_KEY] = _copy_spans(spans, doc)
+                doc.spans[spans_key or OVERLAPPING_KEY] = [move_span(span, doc) for span in spans]
             examples.append(Example(doc, gold))
         if USE_SPANS not in nlp.component_names and spans_nest(golds):
             warnings.warn(
@@ -174,13 +199,9 @@ class _Corpus:
                 f"The entities of {self.path} are to be predicted, but neither the pipeline nor "
                 "the reader's 'base' has a recogniser. Use 'init-config --with-ner'."
             )
-        remove_unused(base)
-        examples = []
-        for gold, found in zip(golds, base.pipe(map(bare_copy, golds), batch_size=64), strict=True):
-            doc = _without_arguments(gold)
-            set_arguments(doc, _copy_spans(get_arguments(found, None), doc))
-            examples.append(Example(doc, gold))
-        return examples
+        remove_unused(base, lemmas=golds[0].has_annotation("LEMMA"))
+        add_sentences(base)
+        return [*map(Example, from_strings(golds, base), golds, strict=True)]
 
 
 def _without_arguments(gold: Doc) -> Doc:
@@ -189,10 +210,6 @@ def _without_arguments(gold: Doc) -> Doc:
     for key in (OVERLAPPING_KEY, SPANCAT_KEY):
         doc.spans.pop(key, None)
     return doc
-
-
-def _copy_spans(spans: Sequence[Span], doc: Doc) -> list[Any]:
-    return [Span(doc, span.start, span.end, span.label) for span in spans]
 
 
 def _count_pairs(

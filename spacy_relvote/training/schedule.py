@@ -15,6 +15,8 @@ from .corpus import read_configured
 
 # Smaller corpora get the epochs of this size: the batcher repeats them as well.
 _FEWEST_RELATIONS = 250
+# The key in the pipeline's meta for the values that were set.
+_FITTED = "schedule"
 
 
 @dataclass(frozen=True)
@@ -59,4 +61,18 @@ def _fit_schedule(schedule: Schedule, nlp: Language) -> None:
     examples = list(read_configured(nlp, "train"))
     n_relations = sum(count_relations(example.reference) for example in examples)
     steps, frequency = schedule.fit(n_relations, sum(1 for _ in batcher(examples)), training)
-    nlp.config["training"].update(max_steps=steps, eval_frequency=frequency)
+    fitted = {"max_steps": steps, "eval_frequency": frequency}
+    fitted = {name: value for name, value in fitted.items() if not training[name]}
+    nlp.config["training"].update(fitted)
+    if training["optimizer"].get("total_steps", 0) is None:
+        nlp.config["training"]["optimizer"]["total_steps"] = fitted["total_steps"] = steps
+    nlp.meta[_FITTED] = fitted
+
+
+def unfit_schedule(training: dict[str, Any], meta: Mapping[str, Any]) -> None:
+    """Open again what `FitSchedule` set, so that a saved config suits another corpus too."""
+    for name in meta.get(_FITTED, ()):
+        if name == "total_steps":
+            training["optimizer"][name] = None
+        else:
+            training[name] = 0

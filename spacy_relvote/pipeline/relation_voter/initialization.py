@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from itertools import compress
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from spacy.training import Example
 from ...annotation.arguments import find_spans_key, get_arguments, has_arguments
 from ...annotation.relations import is_annotated
 from ...arrays.keys import Array
+from ...decoding.argument_types import ArgumentTypes, learn_argument_types
 from ...errors import RelvoteError
 from ...evaluation.matching import NOT_ANNOTATED
 from ...features.extractor import Extractor
@@ -22,11 +23,12 @@ from ...pairs.generator import CandidateGenerator, Scope
 from ...pairs.gold import Annotation, argument_keys, symmetric_labels
 from ...pairs.suggester import Reach
 from ...pairs.targets import match_gold
-from ...pairs.tokens import ANNOTATIONS
+from ...pairs.tokens import SENTENCES
 from .storage import Learned
 
 # If a larger share of the relations cross sentences, that is not the parser's doing.
 _MOST_SLIPS = 0.1
+_LEAST_KEPT = 0.97
 
 
 class Survey(NamedTuple):
@@ -44,7 +46,7 @@ def learn(
     symmetric: Collection[str],
     min_set_count: int,
     min_unrelated: int,
-) -> Learned:
+) -> tuple[Learned, ArgumentTypes]:
     """Fails before training starts if there would be nothing to learn."""
     examples = [example for example in examples if is_annotated(example.reference)]
     if not examples:
@@ -79,7 +81,13 @@ def learn(
     classes = classes or Classes.learn(labels, symmetric, link_sets, min_set_count=min_set_count)
     unrelated = _unrelated_types(candidates, matches, min_unrelated)
     schema = extractor.learn(candidates.without(unrelated), survey.annotations)
-    return Learned(classes, schema, survey.scope._replace(unrelated=unrelated))
+    learned = Learned(classes, schema, survey.scope._replace(unrelated=unrelated))
+    return learned, learn_argument_types(golds)
+
+
+def is_placeholder(examples: Iterable[Example]) -> bool:
+    """Whether these are what `nlp.initialize()` makes up when it is given no examples."""
+    return [example.text.split() for example in islice(examples, 2)] == [["x", "y", "z"]]
 
 
 def survey_candidates(
@@ -92,30 +100,41 @@ def survey_candidates(
     # The predicted Docs have no arguments yet if a component is to find them.
     docs = [eg.predicted if has_arguments(eg.predicted, key) else eg.reference for eg in examples]
     paired = [doc for doc in docs if len(get_arguments(doc, key)) > 1]
-    annotations = [name for name in ANNOTATIONS if any(d.has_annotation(name) for d in paired)]
+    optional = ("DEP", "TAG", "POS")
+    annotations = [name for name in optional if any(d.has_annotation(name) for d in paired)]
     for doc in paired:
         check_annotations(doc, annotations)
-    near, _ = generator.fitted(Scope(spans_key))(docs, annotations, None)
-    reach = Reach.learn(near.arguments, _without_slips(near, related_pairs(near.arguments, golds)))
-    suggester = generator.fitted(Scope(spans_key, reach)).suggester
-    candidates = Candidates.find(docs, near.tokens, near.arguments, suggester)
-    return Survey(candidates, annotations, Scope(spans_key, reach))
+    if "DEP" not in annotations and all(doc.has_annotation(SENTENCES) for doc in paired):
+        annotations.append(SENTENCES)
+    scope = Scope(spans_key)
+    near, _ = generator.fitted(scope)(docs, annotations, None)
+    related, labels = related_pairs(near.arguments, golds)
+    if near.tokens.cleaned:
+        # The arguments may be the very marks that cleaning removes, such as citations.
+        as_is, _ = generator.fitted(scope._replace(verbatim=True))(docs, annotations, None)
+        if len(related) < _LEAST_KEPT * len((found := related_pairs(as_is.arguments, golds))[0]):
+            scope, near, (related, labels) = scope._replace(verbatim=True), as_is, found
+    kept = _are_no_slips(near, related)
+    scope = scope._replace(reach=Reach.learn(near.arguments, related[kept], labels[kept]))
+    suggester = generator.fitted(scope).suggester
+    return Survey(Candidates.find(docs, near.tokens, near.arguments, suggester), annotations, scope)
 
 
-def related_pairs(arguments: Arguments, golds: Sequence[Annotation]) -> Array:
-    """(pairs, 2) argument numbers of the gold relations whose arguments are both there."""
+def related_pairs(arguments: Arguments, golds: Sequence[Annotation]) -> tuple[Array, Array]:
+    """(pairs, 2) numbers of the related arguments that are both there, and a label of each pair."""
     keys = zip(arguments.docs.tolist(), argument_keys(arguments), strict=True)
     numbers = {key: number for number, key in enumerate(keys)}
-    pairs = [
-        [numbers.get((doc, key), -1) for key in pair]
-        for doc, gold in enumerate(golds)
-        for pair in gold.links
-    ]
-    return np.array([pair for pair in pairs if min(pair) >= 0], np.int64).reshape(-1, 2)
+    pairs, labels = [], []
+    for doc, gold in enumerate(golds):
+        for pair, links in gold.links.items():
+            if all((doc, key) in numbers for key in pair):
+                pairs.append([numbers[doc, key] for key in pair])
+                labels.append(min(links).label)
+    return np.array(pairs, np.int64).reshape(-1, 2), np.array(labels)
 
 
-def _without_slips(candidates: Candidates, related: Array) -> Array:
-    """The related pairs, less a few that the parser parted where no punctuation ends a sentence.
+def _are_no_slips(candidates: Candidates, related: Array) -> Array:
+    """False for a few pairs that the parser parted where no punctuation or line ends a sentence.
 
     A window learned from those would pair across real sentences, having seen no such pair.
     """
@@ -123,11 +142,12 @@ def _without_slips(candidates: Candidates, related: Array) -> Array:
     earlier, later = np.sort(arguments.sentences[related], axis=1).T
     docs, kept = arguments.docs[related[:, 0]], earlier == later
     if np.sum(~kept) > _MOST_SLIPS * len(related):
-        return related
-    last_tokens = tokens.sentence_starts[later] - tokens.doc_starts[docs] - 1
+        return np.ones_like(kept)
     for i in np.flatnonzero(~kept).tolist():
-        kept[i] = not candidates.docs[docs[i]][int(last_tokens[i])].text[-1].isalnum()
-    return related[kept]
+        opening = tokens.sentence_starts[later[i]]
+        last = tokens.docs[docs[i]][int(opening - tokens.doc_starts[docs[i]] - 1)]
+        kept[i] = tokens.breaks[opening] or not last.text[-1].isalnum()
+    return kept
 
 
 def _unrelated_types(

@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,15 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import logger
-from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
 from ...annotation.arguments import has_arguments
-from ...annotation.relations import Relation, set_relations
+from ...annotation.relations import (
+    Relation,
+    is_annotated,
+    register_attribute,
+    replace_relations,
+)
 from ...arrays.batching import batch_by_size
 from ...arrays.keys import Array
 from ...decoding.decoder import Decoder, Threshold
@@ -27,16 +31,19 @@ from ...decoding.predictions import Predictions
 from ...errors import RelvoteError, check_range
 from ...evaluation.matching import Matcher
 from ...features.extractor import Extractor
-from ...layers.committee import Committee, get_tok2vec
-from ...layers.weights import get_weights, set_weights
+from ...layers.committee import PREDICT_DOCS, Committee, get_tok2vec
+from ...layers.weights import get_weights, model_settings, set_weights
 from ...pairs.candidates import Candidates
 from ...pairs.classes import Classes
 from ...pairs.generator import CandidateGenerator, describe_unknown_types
 from ...pairs.gold import Annotation
 from ...pairs.targets import make_targets
+from ...presets.defaults import build_efficiency_committee, build_efficiency_features
+from ...text.clean_doc import CleanDoc
 from . import starter, storage
 from .explanation import Explanation, explain
-from .initialization import learn
+from .host import Host
+from .initialization import is_placeholder, learn
 from .runner import CommitteeRunner
 from .storage import Learned
 from .training_pairs import TrainingPairs, TrainingPairsCache, check_example, make_training_pairs
@@ -51,7 +58,7 @@ class RelationVoter(TrainablePipe):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         model: Committee,
         name: str,
         *,
@@ -60,9 +67,16 @@ class RelationVoter(TrainablePipe):
         voters: Sequence[str] | None,
         threshold: Threshold,
         batch_tokens: int,
+        attribute: str,
         scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
-        super().__init__(vocab, model, name)
+        super().__init__(nlp.vocab, model, name)
+        self.attribute = attribute
+        self._claim_attribute()
+        self.host = Host(nlp, self)
+        model.attrs[PREDICT_DOCS] = self.predict
+        # The starter as it was, for those of its labels that fine-tuning did not teach.
+        self.kept: RelationVoter | None = None
         self.select_voters(model.ref_names if voters is None else voters)
         check_range("batch_tokens", batch_tokens, 1)
         self.generator = self.configured_generator = generator
@@ -75,7 +89,7 @@ class RelationVoter(TrainablePipe):
         self._cache = TrainingPairsCache()
         self._reported_types: set[str] = set()
         # The starter's weights are read at first need, since most pipes are then trained or loaded.
-        self._awaits_starter = self._owes_notice = starter.suits(vocab, model, extractor)
+        self._awaits_starter = self._owes_notice = starter.suits(nlp.vocab, model, extractor)
         self.set_threshold(threshold)
 
     @property
@@ -91,12 +105,26 @@ class RelationVoter(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.learned.classes.labels if self._find_learned() else ()
+        return self._labels() if self._find_learned() else ()
+
+    @property
+    def types(self) -> set[str]:
+        """The entity types that it can relate."""
+        return {*self.learned.schema.types, *(self.kept.types if self.kept else ())}
 
     @property
     def label_data(self) -> list[list[list[Any]]] | None:
         """The classes, in the form that `initialize` takes as `labels`."""
         return self.learned.classes.to_data() if self._find_learned() else None
+
+    def add_label(self, label: str) -> int:
+        if label not in self.labels:
+            raise RelvoteError(
+                f"relation_voter takes its labels from the training data. To add {label!r}, call "
+                "initialize() with examples of all the labels. To add it to the starter's, give "
+                "examples of it alone and from_starter=True."
+            )
+        return 0
 
     def select_voters(self, names: Sequence[str]) -> None:
         """Let only these members of the committee vote. Training always updates all of them."""
@@ -106,6 +134,8 @@ class RelationVoter(TrainablePipe):
                 f"{', '.join(self.model.ref_names)}."
             )
         self.voters = tuple(dict.fromkeys(names))
+        if self.kept is not None:
+            self.kept.select_voters(names)
 
     def set_threshold(self, threshold: Threshold) -> None:
         """The least score of a relation, for all labels or by label. None is the model's rule."""
@@ -113,17 +143,18 @@ class RelationVoter(TrainablePipe):
         for value in by_label.values() if isinstance(threshold, Mapping) else [threshold or 0]:
             if not 0 <= value <= 1:
                 raise RelvoteError(f"The setting 'threshold' has {value}. It must be from 0 to 1.")
-        if self._learned and (unknown := set(by_label) - set(self._learned.classes.labels)):
+        if self._learned and (unknown := set(by_label) - set(self._labels())):
             raise RelvoteError(
                 f"The setting 'threshold' lists {', '.join(sorted(unknown))}, but the pipe's "
-                f"labels are {', '.join(self._learned.classes.labels)}."
+                f"labels are {', '.join(self._labels())}."
             )
-        self.decoder = replace(self.decoder, threshold=threshold)
+        for pipe in filter(None, (self, self.kept)):
+            pipe.decoder = replace(pipe.decoder, threshold=threshold)
 
     def make_matcher(self, examples: Iterable[Example]) -> Matcher:
         """What compares this pipe's relations with the examples' gold ones."""
         references = [example.reference for example in examples]
-        return Matcher(references, self.learned.classes.symmetric, self.generator.label_map)
+        return Matcher(references, **self._scoring_options())
 
     def finish_update(self, sgd: Optimizer) -> None:
         super().finish_update(sgd)
@@ -131,44 +162,60 @@ class RelationVoter(TrainablePipe):
         if callback is not None:
             callback()
 
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """As for any spaCy pipe, but a batch also ends at a number of tokens."""
         for docs in batch_by_size(stream, len, _TOKENS_AT_ONCE, batch_size):
-            yield from super().pipe(docs, batch_size=batch_size)
+            try:
+                self._annotate(docs)
+                yield from docs
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
 
-    def predict(self, docs: Iterable[Doc], *, cascade: bool = True) -> Predictions:
+    def predict(self, docs: Iterable[Doc], *, cascade: bool = False) -> Predictions:
         """Each voter's probabilities for the candidate pairs of the Docs.
 
-        If the model has a cascade, the first voter answers for all where it sees no relation.
+        With `cascade`, a pair that the first voter rules out is not shown to the others.
         """
-        classes, schema = self.learned.classes, self.learned.schema
+        docs, annotations = list(docs), self.learned.schema.annotations
         if self._owes_notice:
             self._owes_notice = False
             logger.warning(starter.NOTICE)
-        candidates = self._find_candidates(list(docs))
-        shape = len(self.voters), len(candidates.pairs), len(classes)
-        probabilities = np.empty(shape, np.float32)
-        needed = np.flatnonzero(np.diff(candidates.doc_bounds()))
-        run, start = self._start_runner(candidates.docs, needed, is_train=False), 0
-        least = self.decoder.cascade(classes) if cascade else 0.0
-        for features in self.extractor(candidates, schema):
-            run.predict(
-                features, self.voters, probabilities[:, start : start + len(features)], least
-            )
-            start += len(features)
-        return Predictions(candidates, classes, self.voters, probabilities)
+        cleaned = self.host.clean(docs, self.generator, annotations)
+        self.host.encode([each.doc for each in cleaned.values()], self.name)
+        predictions = self._predict(self._find_candidates(docs, cleaned), cascade)
+        if self.kept is None:
+            return predictions
+        candidates = self.kept._find_candidates(docs, cleaned, warn=False)
+        return replace(predictions, kept=self.kept._predict(candidates, cascade))
+
+    def decode(self, predictions: Predictions) -> list[list[Relation]]:
+        """Each Doc's relations."""
+        found = self.decoder.decode(predictions, self.name)
+        if self.kept is not None and predictions.kept is not None:
+            more = self.kept.decoder.decode(predictions.kept, self.name)
+            for own, others in zip(found, more, strict=True):
+                own += [each for each in others if each.label not in predictions.classes.labels]
+        return found
 
     def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
-        for doc, relations in zip(docs, self.decoder.decode(scores), strict=True):
-            set_relations(doc, relations)
+        self._claim_attribute()
+        for doc, relations in zip(docs, self.decode(scores), strict=True):
+            replace_relations(doc, relations, self.name)
 
     def explain(self, relation: Relation, *, n_features: int = 10) -> Explanation:
         """Each voter's choice, and the log-linear features that weighed most for or against.
 
         The relation need not have been predicted: make one to see why it was not.
         """
-        predictions, schema = self.predict([relation.head.doc], cascade=False), self.learned.schema
-        return explain(relation, predictions, self.model, self.extractor, schema, n_features)
+        pipe, predictions = self, self.predict([relation.head.doc])
+        if self.kept and predictions.kept and relation.label not in predictions.classes.labels:
+            pipe, predictions = self.kept, predictions.kept
+        schema = pipe.learned.schema
+        return explain(relation, predictions, pipe.model, pipe.extractor, schema, n_features)
 
     def update(
         self,
@@ -203,16 +250,21 @@ class RelationVoter(TrainablePipe):
         symmetric: Sequence[str] = (),
         min_set_count: int = 3,
         from_starter: bool = False,
+        keep_labels: bool = True,
     ) -> None:
         """Learn the labels and inventories from the examples, and draw fresh weights.
 
         `symmetric` adds to the labels that the data marks as symmetric. Several relations on
         one pair become a class of their own if they occur together `min_set_count` times. With
-        `from_starter`, the weights begin as the starter's wherever it has the label or feature.
+        `from_starter`, the weights begin as the starter's wherever it has the label or feature,
+        and its other labels stay as they are unless `keep_labels` is off.
         """
         validate_get_examples(get_examples, "RelationVoter.initialize")
         check_range("min_set_count", min_set_count, 1)
-        learned = learn(
+        # `spacy assemble` initialises every pipe, on a placeholder.
+        if self._owes_notice and is_placeholder(get_examples()):
+            return
+        learned, argument_types = learn(
             get_examples(),
             self.configured_generator,
             self.extractor,
@@ -225,7 +277,10 @@ class RelationVoter(TrainablePipe):
             sample = [example.predicted for example in islice(get_examples(), 10)]
             width = tok2vec.initialize(sample).predict(sample)[0].shape[1]
             learned = replace(learned, schema=replace(learned.schema, encoded_width=width))
-        self.decoder = Decoder(self.decoder.vote, self.decoder.threshold)
+        learned = replace(learned, settings=self._settings())
+        vote, threshold = self.decoder.vote, self.decoder.threshold
+        self.decoder = Decoder(vote, threshold, argument_types=argument_types)
+        self.kept = self._load_kept(starter.read_files()) if from_starter and keep_labels else None
         if from_starter:
             self._build_from_starter(learned)
         else:
@@ -236,11 +291,10 @@ class RelationVoter(TrainablePipe):
         if self.scorer is None:
             return {}
         examples = list(examples)
-        docs = (each.predicted for each in examples)
+        docs = (each.predicted for each in examples if is_annotated(each.reference))
         with_arguments = (doc for doc in docs if has_arguments(doc, self.generator.spans_key))
-        self.generator.require_known_type(with_arguments, self.learned.schema.types)
-        own = {"symmetric": self.learned.classes.symmetric, "label_map": self.generator.label_map}
-        return self.scorer(examples, **{**own, **options})
+        self.generator.require_known_type(with_arguments, self.types)
+        return self.scorer(examples, **{**self._scoring_options(), **options})
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(self._dump())
@@ -253,6 +307,8 @@ class RelationVoter(TrainablePipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
+        for stale in Path(path).glob(f"{storage.KEPT_PREFIX}*"):
+            stale.unlink()
         for name, content in self._dump().items():
             Path(path, name).write_bytes(content)
 
@@ -268,15 +324,83 @@ class RelationVoter(TrainablePipe):
                     self._awaits_starter = False
         return self._learned
 
-    def _find_candidates(self, docs: Sequence[Doc]) -> Candidates:
+    def _labels(self) -> tuple[str, ...]:
+        kept = self.kept.labels if self.kept else ()
+        return tuple(sorted({*(self._learned.classes.labels if self._learned else ()), *kept}))
+
+    def _settings(self) -> dict[str, Any]:
+        features = {f"features.{name}": value for name, value in self.extractor.settings().items()}
+        return features | model_settings(self.model, "model.voters.")
+
+    def _scoring_options(self) -> dict[str, Any]:
+        symmetric = self.learned.classes.symmetric
+        options: dict[str, Any] = {"symmetric": symmetric, "label_map": self.generator.label_map}
+        if self.kept is not None:
+            # The data that fine-tunes the starter seldom has its other labels.
+            options["optional"] = {*self.kept.labels} - {*self.learned.classes.labels}
+        return options
+
+    def _claim_attribute(self) -> None:
+        if not register_attribute(self.attribute):
+            raise RelvoteError(
+                f"Another package has registered doc._.{self.attribute}. Choose another name with "
+                "the pipe's 'attribute' setting."
+            )
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs, cascade=True))
+
+    def _predict(self, candidates: Candidates, cascade: bool) -> Predictions:
+        classes, schema = self.learned.classes, self.learned.schema
+        shape = len(self.voters), len(candidates.pairs), len(classes)
+        probabilities = np.empty(shape, np.float32)
+        needed = np.flatnonzero(np.diff(candidates.doc_bounds()))
+        run, start = self._start_runner(candidates.tokens.docs, needed, is_train=False), 0
+        least = self.decoder.cascade(classes) if cascade else 0.0
+        for features in self.extractor(candidates, schema):
+            out = probabilities[:, start : start + len(features)]
+            run.predict(features, self.voters, out, least)
+            start += len(features)
+        return Predictions(candidates, classes, self.voters, probabilities)
+
+    def _find_candidates(
+        self,
+        docs: Sequence[Doc],
+        cleaned: Mapping[int, CleanDoc] | None = None,
+        *,
+        warn: bool = True,
+    ) -> Candidates:
         schema = self.learned.schema
-        candidates, unknown = self.generator(docs, schema.annotations, set(schema.types))
-        if unreported := unknown - self._reported_types:
-            warnings.warn(describe_unknown_types(unreported, schema.types), stacklevel=2)
+        candidates, unknown = self.generator(docs, schema.annotations, set(schema.types), cleaned)
+        if warn and (unreported := unknown - self._reported_types - self.types):
+            warnings.warn(describe_unknown_types(unreported, self.types), stacklevel=2)
             self._reported_types |= unreported
-        crowded = np.flatnonzero(np.bincount(candidates.arguments.docs) > 1)
-        schema.check([docs[number] for number in crowded.tolist()])
+        crowded = [*compress(docs, np.bincount(candidates.arguments.docs) > 1)]
+        schema.check(crowded)
+        if crowded and "TAG" in schema.annotations:
+            self.host.check_tags(max(crowded, key=len))
         return candidates.without(self.learned.scope.unrelated)
+
+    def _load_kept(self, files: dict[str, bytes]) -> RelationVoter:
+        kept = RelationVoter(
+            self.host.nlp,
+            build_efficiency_committee(),
+            self.name,
+            generator=self.configured_generator,
+            extractor=build_efficiency_features(),
+            voters=None,
+            threshold=None,
+            batch_tokens=self.batch_tokens,
+            attribute=self.attribute,
+            scorer=None,
+        )
+        kept._awaits_starter = kept._owes_notice = False
+        kept._load(files, "The starter")
+        # A type that is renamed for the new labels keeps its name for the starter's.
+        renamed = {k: v for k, v in self.generator.label_map.items() if v in {*kept.types, None}}
+        kept.generator = replace(kept.generator, label_map=renamed)
+        kept.voters = tuple(name for name in self.voters if name in kept.voters)
+        return kept
 
     def _start_runner(
         self, docs: Sequence[Doc], needed: Array, *, is_train: bool
@@ -303,6 +427,8 @@ class RelationVoter(TrainablePipe):
             self.vocab.strings.add(text)
         self._learned = learned
         self.generator = self.configured_generator.fitted(learned.scope)
+        if self.kept is not None:
+            self.kept.generator = replace(self.kept.generator, spans_key=self.generator.spans_key)
         self._cache = TrainingPairsCache()
         self.set_threshold(self.decoder.threshold)
 
@@ -311,25 +437,31 @@ class RelationVoter(TrainablePipe):
             raise RelvoteError("To fine-tune the starter, keep the features of its preset.")
         old, _, weights = storage.parse(starter.read_files(), "The starter", self.decoder)
         assert old is not None
+        storage.check_settings(old, self._settings(), "The starter")
         self._build(learned := starter.adapt(learned, old))
         set_weights(self.model, starter.transfer(get_weights(self.model), learned, weights, old))
 
     def _dump(self) -> dict[str, bytes]:
-        files = storage.dump(self._find_learned(), self.decoder, get_weights(self.model))
-        if self._learned and (tok2vec := get_tok2vec(self.model)) is not None:
-            files[storage.TOK2VEC_FILE] = tok2vec.to_bytes()
-        return files
+        learned, extra = self._find_learned(), {}
+        if self.kept is not None:
+            extra = {storage.KEPT_PREFIX + name: each for name, each in self.kept._dump().items()}
+        if learned and (tok2vec := get_tok2vec(self.model)) is not None:
+            extra[storage.TOK2VEC_FILE] = tok2vec.to_bytes()
+        return storage.dump(learned, self.decoder, get_weights(self.model), extra)
 
     def _load(self, files: dict[str, bytes], source: str) -> RelationVoter:
         learned, self.decoder, stored = storage.parse(files, source, self.decoder)
-        self._learned = None
+        self._learned = self.kept = None
         if learned is None:
             return self
+        if kept := storage.section(files, storage.KEPT_PREFIX):
+            self.kept = self._load_kept(kept)
         if set(learned.schema.token_values) != set(self.extractor.token_features):
             raise RelvoteError(
                 f"{source} was trained with the token features {[*learned.schema.token_values]}. "
                 "Load it with the 'features' setting that it was trained with."
             )
+        storage.check_settings(learned, self._settings(), source)
         self._build(learned)
         weights = get_weights(self.model)
         shapes = [{(name, a.shape) for name, a in each.items()} for each in (weights, stored)]

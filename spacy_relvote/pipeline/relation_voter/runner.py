@@ -42,11 +42,12 @@ class CommitteeRunner:
     ) -> None:
         """Fill `out` with (voters, pairs, classes) probabilities.
 
-        Where the first voter gives a relation less than `cascade`, it answers for all.
+        Where the first voter gives a relation less than `cascade`, the others are not asked.
         """
         n_first = 1 if cascade else len(voters)
         for pairs, batch in self._batches(features):
-            out[:, pairs] = self._probabilities(batch, voters[:n_first])
+            out[:n_first, pairs] = self._probabilities(batch, voters[:n_first])
+        out[n_first:] = np.nan
         if voters[n_first:] and len(kept := np.flatnonzero(out[0, :, 0] < 1 - cascade)):
             for pairs, batch in self._batches(features.take(kept)):
                 out[n_first:, kept[pairs]] = self._probabilities(batch, voters[n_first:])

@@ -29,10 +29,7 @@ def suits(vocab: Vocab, model: Committee, extractor: Extractor) -> bool:
 
 
 def reads_the_same(extractor: Extractor) -> bool:
-    ours, theirs = (
-        (each.templates.names, each.margin) for each in (build_efficiency_features(), extractor)
-    )
-    return ours == theirs
+    return extractor.settings() == build_efficiency_features().settings()
 
 
 def read_files() -> dict[str, bytes]:

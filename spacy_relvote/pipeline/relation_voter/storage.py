@@ -1,15 +1,17 @@
 """The stored form of a trained pipe: one JSON document and one safetensors file."""
 
 import json
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
+from spacy.strings import get_string_id
 
 from ...arrays.keys import Array
 from ...decoding.decoder import Decoder
@@ -18,10 +20,17 @@ from ...features.schema import Schema
 from ...pairs.classes import Classes
 from ...pairs.generator import Scope
 
-FORMAT_VERSION = 1
+# Version 2 added the checksums, the settings, the argument types and the reading of layout.
+FORMAT_VERSION = 2
 CFG_FILE, WEIGHTS_FILE = "cfg", "weights.safetensors"
 # Only for a committee with a tok2vec, in thinc's own format.
 TOK2VEC_FILE = "tok2vec"
+
+
+# A fine-tuned starter also has the starter's own files, under this prefix.
+KEPT_PREFIX = "starter."
+_FILES = (CFG_FILE, WEIGHTS_FILE, TOK2VEC_FILE, KEPT_PREFIX + CFG_FILE, KEPT_PREFIX + WEIGHTS_FILE)
+_LINE_ENDS = ("\n", "\n\n", "\r\n", "\r\n\r\n")
 
 
 @dataclass(frozen=True)
@@ -31,28 +40,34 @@ class Learned:
     classes: Classes
     schema: Schema
     scope: Scope
+    # The settings of the features and the model that the weights depend on, by name.
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-def dump(learned: Learned | None, decoder: Decoder, weights: dict[str, Array]) -> dict[str, bytes]:
-    """The contents of each file. An untrained pipe is stored too, and loads as one."""
+def dump(
+    learned: Learned | None,
+    decoder: Decoder,
+    weights: dict[str, Array],
+    extra: Mapping[str, bytes] = frozendict(),
+) -> dict[str, bytes]:
+    """The contents of each file, with the `extra` ones. An untrained pipe is stored too."""
     cfg: dict[str, Any] = {"format_version": FORMAT_VERSION}
     arrays = {f"voters.{name}": value for name, value in weights.items()}
     if learned is not None:
         cfg.update(learned.scope.to_cfg() | decoder.to_cfg())
-        cfg.update(classes=learned.classes.to_data(), schema={})
+        cfg.update(classes=learned.classes.to_data(), settings=learned.settings, schema={})
         for name, value in _flatten(vars(learned.schema)).items():
             if isinstance(value, np.ndarray):
                 arrays[f"schema.{name}"] = value
             else:
                 cfg["schema"][name] = value
-    return {
-        CFG_FILE: json.dumps(cfg, indent=2).encode(),
-        WEIGHTS_FILE: safetensors.numpy.save(arrays),
-    }
+    files = {WEIGHTS_FILE: safetensors.numpy.save(arrays), **extra}
+    cfg["checksums"] = {name: zlib.crc32(content) for name, content in files.items()}
+    return {CFG_FILE: json.dumps(cfg, indent=2).encode(), **files}
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
-    paths = (folder / name for name in (CFG_FILE, WEIGHTS_FILE, TOK2VEC_FILE))
+    paths = (folder / name for name in _FILES)
     return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
 
@@ -63,14 +78,22 @@ def parse(
     with checking(source):
         cfg = json.loads(files[CFG_FILE])
         check_version(cfg["format_version"], FORMAT_VERSION, source)
+        for name, checksum in cfg["checksums"].items() if cfg["format_version"] > 1 else ():
+            if zlib.crc32(files[name]) != checksum:
+                raise ValueError(f"{name} has changed since it was saved")
         arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
         if "classes" not in cfg:
             return None, decoder, {}
-        schema = Schema(**_nest(cfg["schema"] | _section(arrays, "schema.")))
+        schema = Schema(**_nest(cfg["schema"] | section(arrays, "schema.")))
         if schema.encoded_width and TOK2VEC_FILE not in files:
             raise KeyError(TOK2VEC_FILE)
-        learned = Learned(Classes(cfg["classes"]), schema, Scope.from_cfg(cfg))
-        return learned, decoder.from_cfg(cfg), _section(arrays, "voters.")
+        if cfg["format_version"] == 1:
+            # Such a model took line ends for words, if its training data had any.
+            line_ends = np.array([*map(get_string_id, _LINE_ENDS)], np.uint64)
+            cfg["verbatim"] = bool(np.isin(line_ends, schema.words).any())
+        classes, settings = Classes(cfg["classes"]), cfg.get("settings", {})
+        learned = Learned(classes, schema, Scope.from_cfg(cfg), settings)
+        return learned, decoder.from_cfg(cfg), section(arrays, "voters.")
 
 
 @contextmanager
@@ -86,8 +109,8 @@ def checking(source: str) -> Iterator[None]:
         ) from error
 
 
-def _section(arrays: dict[str, Array], prefix: str) -> dict[str, Array]:
-    return {key.removeprefix(prefix): a for key, a in arrays.items() if key.startswith(prefix)}
+def section[Value](named: dict[str, Value], prefix: str) -> dict[str, Value]:
+    return {key.removeprefix(prefix): a for key, a in named.items() if key.startswith(prefix)}
 
 
 def _flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,3 +133,13 @@ def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
             holder = holder.setdefault(section, {})
         holder[key] = value
     return nested
+
+
+def check_settings(learned: Learned, settings: Mapping[str, Any], source: str) -> None:
+    """Refuse settings under which the stored weights would mean something else."""
+    for name, stored in learned.settings.items():
+        if name in settings and settings[name] != stored:
+            raise RelvoteError(
+                f"{source} was trained with '{name}' set to {str(stored)[:80]}, and the config "
+                f"has {str(settings[name])[:80]}. Keep the settings that it was trained with."
+            )

@@ -58,7 +58,7 @@ class TrainingPairsCache:
 def make_training_pairs(
     candidates: Candidates, blocks: Iterator[Features], targets: Iterable[Targets | None]
 ) -> list[TrainingPairs | None]:
-    """Join each Doc's targets to their features."""
+    """Join each Doc's targets to their features, whose tokens then count in the Doc as it is."""
     if not len(candidates.pairs):
         return [None] * len(candidates.docs)
     parts = [block.take(np.arange(len(block))) for block in blocks]
@@ -66,9 +66,11 @@ def make_training_pairs(
 
     def join(own: Targets, start: int) -> TrainingPairs:
         taken = features.take(own.pairs)
-        return TrainingPairs(replace(taken, tokens=taken.tokens - start), own)
+        return TrainingPairs(
+            replace(taken, tokens=candidates.tokens.sources[taken.tokens] - start), own
+        )
 
-    starts = candidates.tokens.doc_starts.tolist()
+    starts = candidates.tokens.source_starts[:-1].tolist()
     return [own and join(own, start) for own, start in zip(targets, starts, strict=True)]
 
 

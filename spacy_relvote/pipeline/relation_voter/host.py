@@ -1,0 +1,99 @@
+"""What the pipe asks of the pipeline that it is in."""
+
+from collections import deque
+from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
+
+import numpy as np
+from spacy.language import FactoryMeta, Language
+from spacy.tokens import Doc
+
+from ...annotation.arguments import get_arguments
+from ...errors import RelvoteError
+from ...layers.encoding import is_listener
+from ...pairs.generator import CandidateGenerator
+from ...text.blocks import annotate_texts
+from ...text.clean_doc import CleanDoc, find_clean_text
+from ...text.cleaning import CleanText
+from ...text.tokenization import RawText
+from ..factories import LOCK_ENTITIES
+
+_PARSE = {"token.dep", "token.is_sent_start"}
+_TAGS = {"token.tag", "token.pos", "token.morph", "doc.tensor", "doc._.trf_data"}
+# A real tagger gives so many different words more than one tag.
+_FEWEST_WORDS = 5
+
+
+class Host:
+    """The components that come before a pipe. The pipeline may change after the pipe is made."""
+
+    def __init__(self, nlp: Language, pipe: object) -> None:
+        self.nlp, self._pipe = nlp, pipe
+
+    def clean(
+        self, docs: Sequence[Doc], generator: CandidateGenerator, annotations: Collection[str]
+    ) -> dict[int, CleanDoc]:
+        """Clean copies of the Docs that need one, by number.
+
+        The host's parse of a wrapped line, a list or merged tokens is not that of the plain
+        sentence, so the host parses the clean text again.
+        """
+        metas = {name: self.nlp.get_pipe_meta(name) for name in self._earlier()}
+        names = _parsing_components(metas, annotations)
+        is_merged = bool(names) and any(meta.retokenizes for meta in metas.values())
+        texts, raws = {}, []
+        for number, doc in enumerate(() if generator.verbatim else docs):
+            clean = find_clean_text(doc) or (CleanText.unchanged(doc.text) if is_merged else None)
+            if clean and len(spans := get_arguments(doc, generator.spans_key)) > 1:
+                texts[number] = clean
+                raws.append(RawText(doc.text, spans=[(s.start_char, s.end_char) for s in spans]))
+        parsed = [docs[number] for number in texts]
+        if names and raws:
+            min_spans = 0 if generator.crosses_breaks else 2
+            parsed = annotate_texts(self.nlp, raws, names, min_spans=min_spans)
+        return {n: CleanDoc.of(docs[n], texts[n], d) for n, d in zip(texts, parsed, strict=True)}
+
+    def encode(self, docs: Sequence[Doc], listener: str) -> None:
+        """Run on the Docs any component that the pipe of this name listens to."""
+        for _, component in self.nlp.components if docs else ():
+            if listener in getattr(component, "listening_components", ()):
+                deque(component.pipe(docs), maxlen=0)  # type: ignore[attr-defined]
+
+    def check_tags(self, doc: Doc) -> None:
+        """A tagger or parser whose `tok2vec` did not run reads zeros, and fails in silence."""
+        if (
+            doc.tensor.size
+            or np.ptp(doc.to_array("TAG"))
+            or len({*doc.to_array("ORTH")}) < _FEWEST_WORDS
+        ):
+            return
+        for name in self._earlier():
+            model = getattr(self.nlp.get_pipe(name), "model", None)
+            if "token.tag" in self.nlp.get_pipe_meta(name).assigns and model and is_listener(model):
+                raise RelvoteError(
+                    f"The component '{name}' gave every word one tag, since the 'tok2vec' that it "
+                    "listens to has not run. relation_voter needs both: do not disable either."
+                )
+
+    def _earlier(self) -> list[str]:
+        before = takewhile(lambda entry: entry[1] is not self._pipe, self.nlp.components)
+        return [name for name, _ in before if name not in self.nlp.disabled]
+
+
+def _parsing_components(
+    metas: Mapping[str, FactoryMeta], annotations: Collection[str]
+) -> list[str]:
+    """Those that tag and parse, and any before the parser that do not say what they set."""
+    names = [*metas]
+    last = max((n for n, name in enumerate(names) if _PARSE & {*metas[name].assigns}), default=-1)
+    wanted = _PARSE | _TAGS | ({"token.lemma"} if "LEMMA" in annotations else set())
+    assigned = {each for meta in metas.values() for each in meta.assigns}
+    if last < 0 or ("DEP" in annotations and "token.dep" not in assigned):
+        return []
+    return [
+        name
+        for number, (name, meta) in enumerate(metas.items())
+        if wanted & {*meta.assigns}
+        or meta.factory == "attribute_ruler"
+        or (number < last and not meta.assigns and not meta.retokenizes and name != LOCK_ENTITIES)
+    ]

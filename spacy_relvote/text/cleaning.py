@@ -1,0 +1,146 @@
+"""A text without its typography, and where each of its characters came from."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..arrays.keys import Array
+from ..arrays.ragged import RaggedArray
+from .layout import UNSPACED, Break, Line, find_lines
+
+Extent = tuple[int, int]
+# A stretch of text, and what takes its place.
+_Edit = tuple[int, int, str]
+
+# Zero-width joiners stay, since some scripts spell with them.
+_CHARACTERS = {
+    **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
+    **dict.fromkeys("\u2010\u2011", "-"),
+    **{each: unicodedata.normalize("NFKC", each) for each in map(chr, range(0xFB00, 0xFB07))},
+    **dict.fromkeys(("\r\n", *"\r\v\x85\u2028"), "\n"),
+    **dict.fromkeys("\f\u2029", "\n\n"),
+}
+_ODD_CHARACTER = re.compile("\u00ad\r?\n|" + "|".join(_CHARACTERS) + r"|[^\S \t\n]")
+_SUPERSCRIPTS = "\u00b9\u00b2\u00b3\u2070\u2074-\u2079\u2020\u2021"
+_NOTE = r"\[(?:\^?\d{1,3}(?:[,;\u2013-] ?\d{1,3})*|[a-z]|(?:note|nb) \d+|[a-z]+ needed|edit)\]"
+# Not the brackets of benzo[a]pyrene, nor the power of a unit such as km².
+_FOOTNOTE = re.compile(
+    rf"(?<=[.,;:!?])(?:{_NOTE})++|(?<=\S)[ \t]*+(?:{_NOTE})++(?![\w-])"
+    rf"|(?:(?<=[.,;:!?\u201d\"])|(?<=[^\W\d_]{{3}}))[{_SUPERSCRIPTS}]++"
+)
+_SPACES = re.compile(r"[ \t]{2,}|\t")
+_SUSPECT = re.compile(rf"[\[|{_SUPERSCRIPTS}{re.escape(''.join(_CHARACTERS))}]|[^\S ]|  ")
+_OPENING = re.compile(r"[^\w\"\u201c]|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]+) ?[.):\u3001]")
+_WORD = re.compile(r"\S+")
+
+
+@dataclass(frozen=True)
+class CleanText:
+    """Character `i` of `text` stands for the source's from `starts[i]` to `ends[i]`.
+
+    The text is a run of blocks, such as paragraphs and list items, with one space between them.
+    """
+
+    text: str
+    starts: Array
+    ends: Array
+    blocks: tuple[Line, ...]
+
+    @classmethod
+    def unchanged(cls, text: str) -> Self:
+        starts = np.arange(len(text))
+        return cls(text, starts, starts + 1, (Line(0, len(text), Break.PARAGRAPH),))
+
+    def from_source(self, extents: Iterable[Extent] | Array) -> Array:
+        """(extents, 2) offsets in this text. An extent is empty if nothing of it is left."""
+        return np.searchsorted(self.starts, np.array(extents, np.int64).reshape(-1, 2))
+
+    def to_source(self, extents: Array) -> Array:
+        return np.stack([self.starts[extents[:, 0]], self.ends[extents[:, 1] - 1]], axis=1)
+
+    def edit(self, edits: Iterable[_Edit]) -> Self:
+        """The edits are in order. All of a replacement stands for all that it replaces."""
+        pieces, sources, done = list[str](), list[tuple[int, int, int]](), 0
+        for start, end, new in edits:
+            pieces += self.text[done:start], new
+            sources += (done, done, 1), (start, end - 1, 0)
+            done = end
+        if not pieces:
+            return self
+        pieces.append(self.text[done:])
+        lengths = np.array([*map(len, pieces)])
+        places = RaggedArray.ranges(0 * lengths, lengths)
+        firsts, lasts, is_kept = np.array([*sources, (done, done, 1)])[places.rows].T
+        shifts = places.values * is_kept
+        return replace(
+            self,
+            text="".join(pieces),
+            starts=self.starts[firsts + shifts],
+            ends=self.ends[lasts + shifts],
+        )
+
+
+def may_need_cleaning(text: str) -> bool:
+    """A quick test, which also holds for the text's tokens with spaces between them."""
+    return bool(_OPENING.match(text) or _SUSPECT.search(text)) or not unicodedata.is_normalized(
+        "NFC", text
+    )
+
+
+def clean_text(source: str, lang: str) -> CleanText | None:
+    """None if the text is clean as it is.
+
+    Accents are composed, wrapped lines joined and spaces made single. List markers, footnote
+    marks and invisible characters go.
+    """
+    if not may_need_cleaning(source):
+        return None
+    clean = CleanText.unchanged(source)
+    odd = _ODD_CHARACTER.finditer(source)
+    clean = clean.edit((*m.span(), _CHARACTERS.get(m[0], " " * m[0].isspace())) for m in odd)
+    clean = clean.edit(_compose(clean.text))
+    clean = clean.edit((*match.span(), "") for match in _FOOTNOTE.finditer(clean.text))
+    lines = list(find_lines(clean.text, lang))
+    openings = [(clean.starts[line.start], line.opening) for line in lines if line.opening]
+    clean = clean.edit(_join(clean.text, lines))
+    clean = clean.edit((*match.span(), " ") for match in _SPACES.finditer(clean.text))
+    if clean.text == source.removesuffix(" ") or not lines:
+        return None
+    starts = np.searchsorted(clean.starts, [start for start, _ in openings]).tolist()
+    ends = [*(start - 1 for start in starts[1:]), len(clean.text)]
+    return replace(
+        clean, blocks=tuple(map(Line, starts, ends, (level for _, level in openings), strict=True))
+    )
+
+
+def _compose(text: str) -> Iterator[_Edit]:
+    """Compose each letter with the marks, or the Korean vowel and final, that follow it."""
+    for word in () if unicodedata.is_normalized("NFC", text) else _WORD.finditer(text):
+        start = word.start()
+        for end in () if word[0].isascii() else range(start + 1, word.end() + 1):
+            if end == word.end() or not _attaches(text[end]):
+                if (composed := unicodedata.normalize("NFC", text[start:end])) != text[start:end]:
+                    yield start, end, composed
+                start = end
+
+
+def _attaches(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M" or "\u1161" <= character <= "\u11c2"
+
+
+def _join(text: str, lines: list[Line]) -> Iterator[_Edit]:
+    """One space between two lines, but none within a hyphenated word or an unspaced script."""
+    done = 0
+    for start, end, opening in lines:
+        before = text[max(done - 2, 0) : done]
+        is_hyphenated = before.endswith("-") and len(before.strip()) == 2
+        is_glued = is_hyphenated or (UNSPACED.match(before[-1:]) and UNSPACED.match(text[start]))
+        if start > done:
+            yield done, start, " " if done and (opening or not is_glued) else ""
+        done = end
+    if done < len(text):
+        yield done, len(text), ""
