@@ -26,6 +26,7 @@ vars:
   ace_dev_md5: &ace_dev_md5 "2036608ee1432e92d266575c5803ba28"
   ace_test_md5: &ace_test_md5 "9074d506b4f3d4a1e8c2c4fbea905a61"
   knowledgenet_url: "https://raw.githubusercontent.com/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0"
+  alt_url: "https://raw.githubusercontent.com/prajdabre/yanmtt/26471ae83231bc3aa2461c229b08062eccac9b9a/examples/data"
   redocred_url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data"
 
 directories: ["assets", "corpus", "metrics", "training"]
@@ -68,6 +69,18 @@ assets:
     url: "${vars.redocred_url}/test_revised.json"
     checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
     description: "Re-DocRED, the test split"
+  - dest: "assets/alt_train.txt"
+    url: "${vars.alt_url}/train.en"
+    checksum: "a2a8c9a2993214b6b232b1c19596502b"
+    description: "English Wikinews in the ALT corpus (NICT; Riza et al. 2016), CC BY 4.0, train part"
+  - dest: "assets/alt_dev.txt"
+    url: "${vars.alt_url}/dev.en"
+    checksum: "dc7b4193a2cb02def19baf9968efbcb9"
+    description: "English Wikinews in the ALT corpus (NICT; Riza et al. 2016), CC BY 4.0, dev part"
+  - dest: "assets/alt_test.txt"
+    url: "${vars.alt_url}/test.en"
+    checksum: "938f4497759fe3cd03f4d47dd76a0841"
+    description: "English Wikinews in the ALT corpus (NICT; Riza et al. 2016), CC BY 4.0, test part"
 
 workflows:
   starter: ["starter-corpus", "starter-train", "starter-export", "starter-score"]
@@ -317,3 +330,9 @@ commands:
       - >-
         python -m starter score assets/knowledgenet.zip metrics/starter.json
         --conll04 assets/conll04_test.json
+
+  - name: "encoder"
+    help: "Pretrain the English sentence encoder, and put its weights into the package"
+    script:
+      - python -m starter encoder assets/alt_train.txt assets/alt_dev.txt assets/alt_test.txt
+    deps: ["assets/alt_train.txt", "assets/alt_dev.txt", "assets/alt_test.txt"]

@@ -10,7 +10,9 @@ from thinc.api import Model
 
 lazy from spacy_relvote.pairs.generator import CandidateGenerator
 lazy from spacy_relvote.pipeline import guards
+lazy from spacy_relvote.pipeline.entity_tagger.pipe import EntityTagger
 lazy from spacy_relvote.pipeline.relation_voter.pipe import RelationVoter
+lazy from spacy_relvote.text.clean_doc import set_sentences
 
 
 @Language.factory(
@@ -64,6 +66,46 @@ def make_relation_voter(
         attribute=attribute,
         scorer=scorer,
     )
+
+
+@Language.factory(
+    "entity_tagger",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": {
+            "@architectures": "spacy-relvote.Tagger.v1",
+            "tok2vec": {"@architectures": "spacy-relvote.SentenceLSTM.v1"},
+        },
+        "spans_key": None,
+        "threshold": 0.35,
+        "mistakes": 0.5,
+        "scorer": {"@scorers": "spacy-relvote.EntityScorer.v1"},
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_entity_tagger(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str | None,
+    threshold: float,
+    mistakes: float,
+    scorer: Callable | None,
+) -> TrainablePipe:
+    return EntityTagger(
+        nlp.vocab,
+        model,
+        name,
+        spans_key=spans_key,
+        threshold=threshold,
+        mistakes=mistakes,
+        scorer=scorer,
+    )
+
+
+@Language.factory("relvote_sentencizer", assigns=["token.is_sent_start", "doc.sents"])
+def make_sentencizer(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    return set_sentences
 
 
 @Language.factory("relvote_lock_entities")

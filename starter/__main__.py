@@ -1,4 +1,4 @@
-"""python -m starter corpus | export | score"""
+"""python -m starter corpus | export | score | encoder"""
 
 import json
 from dataclasses import replace
@@ -14,7 +14,7 @@ from spacy_relvote.decoding.decoder import Decoder
 from spacy_relvote.io.outputs import write_files
 from spacy_relvote.pipeline.relation_voter import starter, storage
 
-from . import corpus, knowledgenet, score
+from . import corpus, encoder, knowledgenet, score
 from .facts import LABELS
 
 # Chosen on the dev part of folds 1 to 3.
@@ -29,6 +29,7 @@ PLACES = ("born_in", "headquartered_in", "lives_in", "located_in")
 
 app = Typer(add_completion=False)
 app.command("corpus")(corpus.build)
+app.command("encoder")(encoder.pretrain)
 
 
 @app.command()

@@ -33,7 +33,7 @@ def predict(path, device):
 
 
 @pytest.mark.parametrize(("trains", "loads"), DEVICES)
-@pytest.mark.parametrize("preset", ["efficiency", "accuracy", "transformer", "paper"])
+@pytest.mark.parametrize("preset", ["efficiency", "accuracy", "transformer-small", "paper"])
 def test_a_preset_trains_on_one_device_and_runs_on_another(
     preset, trains, loads, tmp_path, request
 ):
@@ -42,7 +42,7 @@ def test_a_preset_trains_on_one_device_and_runs_on_another(
     DocBin(store_user_data=True, docs=clauses(base.vocab)).to_disk(tmp_path / "data.spacy")
     settings = dict.fromkeys(["paths.train", "paths.dev"], str(tmp_path / "data.spacy"))
     settings |= {"training.max_steps": 60, "training.eval_frequency": 60, "training.dropout": 0.1}
-    if preset == "transformer":
+    if preset == "transformer-small":
         settings["model.tok2vec.name"] = str(request.getfixturevalue("bert"))
         settings["training.optimizer.learn_rate"] = 0.01
     config = override(make_config(preset, base=str(tmp_path / "base"), lang="en"), settings)
@@ -92,6 +92,6 @@ def test_the_papers_committee_keeps_its_registered_name(nlp):
 
 
 def test_the_transformer_preset_names_its_missing_package(monkeypatch):
-    monkeypatch.setitem(sys.modules, "spacy_transformers", None)
-    with pytest.raises(RelvoteError, match="pip install spacy-transformers"):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(RelvoteError, match="pip install transformers"):
         make_config("transformer", base="blank:en", lang="en")

@@ -81,7 +81,14 @@ def test_workers_take_a_deep_encoder_that_was_saved_in_half_precision(bert, tmp_
     transformers.AutoTokenizer.from_pretrained(bert).save_pretrained(tmp_path / "deep")
     config = make_config("transformer", base="blank:en", lang="en")
     nlp = spacy.util.load_model_from_config(
-        override(config, {"model.tok2vec.name": str(tmp_path / "deep"), "threshold": 0.0})
+        override(
+            config,
+            {
+                "model.tok2vec.name": str(tmp_path / "deep"),
+                "model.tok2vec.precision": "float32",
+                "threshold": 0.0,
+            },
+        )
     )
     docs = clauses(nlp.vocab)
     nlp.get_pipe("relation_voter").initialize(lambda: examples_of(docs))

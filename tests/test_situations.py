@@ -7,7 +7,6 @@ import re
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
-from thinc.api import Config
 
 from spacy_relvote import Relation, RelvoteError, get_head, get_unjudged, set_head, set_unjudged
 from spacy_relvote.annotation.arguments import get_arguments
@@ -70,13 +69,6 @@ def test_tangled_relations_are_learned_with_their_entities_on_a_blank_base(tmp_p
     settings = "--training.max_steps", 160, "--training.eval_frequency", 160
     options = ["--with-ner"]
     nlp = five_steps(tmp_path, tangled(40), base="blank:es", options=options, settings=settings)
-    assert nlp.pipe_names == [
-        "relvote_lock_entities",
-        "sentencizer",
-        "spancat",
-        "relvote_use_spans",
-        "relation_voter",
-    ]
     found = scores(tmp_path)
     assert found["entities"] == "predicted" and found["gold_entities"]["rel_micro_f"] == 1
     assert found["ents_f"] > 0.9 and found["rel_micro_f"] > 0.9 > found["baseline"]["rel_micro_f"]
@@ -88,14 +80,6 @@ def test_tangled_relations_are_learned_with_their_entities_on_a_blank_base(tmp_p
     given = nlp.make_doc("Ada paga al Nuevo Acme.")
     given.ents = [Span(given, 0, 1, "P")]
     assert len(nlp(given).ents) == 1 and given._.relations == ()
-
-
-def test_an_untrained_spancat_gives_the_pipe_no_pairs(tmp_path):
-    settings = "--training.max_steps", 1
-    nlp = five_steps(
-        tmp_path, tangled(9), base="blank:es", options=["--with-ner"], settings=settings
-    )
-    assert not nlp("Ada paga al Nuevo Acme.").ents
 
 
 def demo():
@@ -125,30 +109,6 @@ def test_relations_learn_from_the_entities_that_the_base_predicts(tmp_path):
     n_gold = sum(each["support"] for each in found["rel_per_type"].values())
     assert sum(found["misses"].values()) == pytest.approx(n_gold * (1 - found["rel_micro_r"]))
     assert found["rel_micro_f"] > 0.5
-
-
-def test_a_recogniser_and_the_relations_share_a_transformer(tmp_path, bert):
-    source = exports.write(tmp_path, {"all.jsonl": exports.lines(*[*tangled(30)][::6])})
-    run("relvote", "convert", source, tmp_path, "--split", "--base", "blank:es")
-    options = (
-        "--preset",
-        "transformer",
-        "--with-ner",
-        "--base",
-        "blank:es",
-        "--entities",
-        "predicted",
-    )
-    run("relvote", "init-config", tmp_path / "config.cfg", *options)
-    settings = "--components.encoder.model.name", bert, "--training.max_steps", 2
-    run(*train_command(tmp_path, "--output", tmp_path, *settings))
-    nlp = spacy.load(tmp_path / "model-best")
-    assert sorted(nlp.get_pipe("encoder").listening_components) == ["ner", "relation_voter"]
-    assert nlp("Ada dirige Acme.").has_annotation("ENT_IOB")
-    training = Config().from_disk(tmp_path / "config.cfg")["training"]
-    assert training["annotating_components"] == ["encoder", "ner"]
-    optimizer = training["optimizer"]
-    assert optimizer["encoder_rate"] < optimizer["other_rate"]
 
 
 def test_predicted_entities_need_a_recogniser(tmp_path):

@@ -155,7 +155,7 @@ def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
     if survey.scope.spans_key is not None:
         yield Finding("spans", f"The arguments are in doc.spans[{survey.scope.spans_key!r}].")
     if spans_nest(train.docs, survey.scope.spans_key):
-        statement = "Spans nest, so 'init-config --with-ner --train FILE' will choose a spancat."
+        statement = "Spans nest, and the tagger of 'init-config --with-ner' will learn that."
         yield Finding("spans", statement)
 
 

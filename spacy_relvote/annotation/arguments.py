@@ -15,11 +15,12 @@ OVERLAPPING_KEY = "relation_arguments"
 # Holds the entities that the base's recogniser finds, whatever the arguments are.
 NAMES_KEY = "names"
 
+ENTITY_SCORE = "relation_entity_score"
 # In that group's attrs: which of its spans only repeat `doc.ents`.
 _IN_ENTS = "in_ents"
 
 # Fewer overlapping spans than this share are slips, and not a property of the task.
-_NESTED_SHARE = 0.01
+NESTED_SHARE = 0.01
 
 
 def has_arguments(doc: Doc, spans_key: str | None) -> bool:
@@ -58,16 +59,38 @@ def set_arguments(doc: Doc, spans: Sequence[Span]) -> None:
         doc.spans[OVERLAPPING_KEY] = list(spans)
 
 
-def add_arguments(doc: Doc, spans: Sequence[Span]) -> None:
-    """Add spans to the Doc's entities. Later changes to `doc.ents` change the arguments too."""
-    taken = {token for entity in doc.ents for token in range(entity.start, entity.end)}
-    free = [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
-    doc.set_ents([*doc.ents, *filter_spans(free)])
-    entities = doc.ents
-    shown = set(map(extent_and_type, entities))
-    if hidden := [span for span in spans if extent_and_type(span) not in shown]:
+def add_arguments(doc: Doc, spans: Sequence[Span], *, in_group: bool = False) -> None:
+    """Add spans to the Doc's entities. Later changes to `doc.ents` change the arguments too.
+
+    Those that do not fit there go into the span group, as all do if `in_group`.
+    """
+    entities = [*doc.ents] if doc.has_annotation("ENT_IOB") else []
+    taken = {token for entity in entities for token in range(entity.start, entity.end)}
+    hidden = []
+    for span in sorted(spans, key=len, reverse=True):
+        if taken.isdisjoint(own := range(span.start, span.end)):
+            taken.update(own)
+            entities.append(span)
+        else:
+            hidden.append(span)
+    if hidden:
+        shown = set(map(extent_and_type, entities))
+        hidden = [span for span in hidden if extent_and_type(span) not in shown]
+    doc.set_ents(entities)
+    if hidden or in_group:
         doc.spans[OVERLAPPING_KEY] = [*entities, *hidden]
         doc.spans[OVERLAPPING_KEY].attrs[_IN_ENTS] = [*range(len(entities))]
+
+
+def set_entity_score(span: Span, score: float) -> None:
+    data: dict[Any, Any] = span.doc.user_data
+    data["._.", ENTITY_SCORE, span.start_char, span.end_char] = score
+
+
+def get_entity_score(span: Span) -> float:
+    """How sure `entity_tagger` was of the span; 1 for any other's."""
+    data: dict[Any, Any] = span.doc.user_data
+    return data.get(("._.", ENTITY_SCORE, span.start_char, span.end_char)) or 1.0
 
 
 def find_spans_key(docs: Iterable[Doc]) -> str | None:
@@ -86,7 +109,7 @@ def spans_nest(docs: Iterable[Doc], spans_key: str | None = None) -> bool:
     """Whether `doc.ents` would lose more than a stray few of the Docs' arguments."""
     groups = [get_arguments(doc, spans_key) for doc in docs if has_arguments(doc, spans_key)]
     n_flat = sum(len(filter_spans(spans)) for spans in groups)
-    return n_flat < (1 - _NESTED_SHARE) * sum(map(len, groups))
+    return n_flat < (1 - NESTED_SHARE) * sum(map(len, groups))
 
 
 def move_span(span: Span, doc: Doc) -> Span:
@@ -104,3 +127,12 @@ def extent_and_type(span: Span) -> tuple[int, int, int]:
 
 def _is_blank(span: Span) -> bool:
     return not len(span) or (span.doc[span.start].is_space and span.text.isspace())
+
+
+Span.set_extension(ENTITY_SCORE, default=None, force=True)
+
+
+def find_entities(doc: Doc, spans_key: str | None) -> Sequence[Span] | None:
+    """The span group if the Doc has it, else the default arguments; None if nobody looked."""
+    key = spans_key if spans_key in doc.spans else None
+    return get_arguments(doc, key) if has_arguments(doc, key) else None

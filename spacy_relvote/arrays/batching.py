@@ -2,6 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
+
+from .keys import Array
+
 
 def batch_by_size[Item](
     items: Iterable[Item], size_of: Callable[[Item], int], size: int, max_items: int | None = None
@@ -16,3 +20,16 @@ def batch_by_size[Item](
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def group_by_length(lengths: Array, least: int, most: int) -> Iterator[Array]:
+    """Numbers of sequences that can be padded together: into `least` to `most` cells, if alike."""
+    order = np.argsort(-lengths, kind="stable")
+    negated = -lengths[order]
+    start = 0
+    while start < len(order):
+        longest = max(int(-negated[start]), 1)
+        alike = int(np.searchsorted(negated, -0.75 * longest, side="right")) - start
+        size = min(max(alike, least // longest), most // longest) or 1
+        yield order[start : start + size]
+        start += size

@@ -21,7 +21,7 @@ from .options import (
 from .reports import check_outputs, percent, print_table, use_device, write_json
 lazy from ..analysis.outcomes import count_misses, find_outcomes
 lazy from ..analysis.report import make_report
-lazy from ..evaluation.baselines import score_entities
+lazy from ..evaluation.entities import score_entities
 lazy from ..pipeline.components import get_relation_pipe, relation_pipes
 lazy from ..training.evaluation import (
     CorpusPredictions,
@@ -100,7 +100,9 @@ def _summarise(run: CorpusPredictions, mode: Entities) -> dict[str, Any]:
     summary = {**run.score(run.pipe.voters), "baseline": run.score_baseline()}
     if mode is Entities.predicted:
         generator = run.pipe.generator
-        summary |= score_entities(run.examples, generator.spans_key, generator.label_map)
+        summary |= score_entities(
+            run.examples, spans_key=generator.spans_key, label_map=generator.label_map
+        )
     return summary
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays.keys import Array
 
 # How hard a fit is pulled toward no change: as much as a handful of relations would.
-_PRIOR = np.array([4.0, 1.0, 0.5, 0.5, 0.5])
+_PRIOR = np.array([4.0, 1.0, 0.5, 0.5, 0.5, 0.1])
 _N_BINS = 10
 
 
@@ -16,7 +16,8 @@ class Calibration(NamedTuple):
 
     Voters judge a pair alone, and the data may show that pairs compete. The rivals are the
     likeliest relation on another pair of the `sentence`, and the likeliest with the same label and
-    `head` or `tail`. The default changes nothing.
+    `head` or `tail`. `doubt` weighs the chance that an argument is wrong. The default changes
+    nothing.
     """
 
     slope: float = 1.0
@@ -24,9 +25,10 @@ class Calibration(NamedTuple):
     sentence: float = 0.0
     head: float = 0.0
     tail: float = 0.0
+    doubt: float = 0.0
 
     def __call__(self, evidence: Array) -> Array:
-        """`evidence` is (4, relations): each one's probability, then those of its rivals."""
+        """`evidence` is (5, relations): the probability, those of the rivals, and the doubt."""
         if self == Calibration():
             return evidence[0]
         return _predict(np.array(self), _inputs(evidence))

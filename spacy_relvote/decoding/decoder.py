@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ..annotation.arguments import get_entity_score
 from ..annotation.relations import Relation
 from ..arrays.keys import Array
 from ..pairs.classes import BACKWARD, SYMMETRIC, Classes
@@ -31,7 +32,7 @@ class Proposals(NamedTuple):
     pairs: Array
     links: Array
     scores: Array
-    evidence: Array  # (4, relations) what the calibration makes the score from
+    evidence: Array  # (5, relations) what the calibration makes the score from
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,10 @@ class Decoder:
         pairs, links = np.nonzero(holds[winners] & is_open[:, None])
         shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
         rivals = _rivals(predictions, holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
-        evidence = np.vstack([shares, rivals[:, pairs]])
+        candidates = predictions.candidates
+        sureness = np.array([*map(get_entity_score, candidates.arguments.spans)], np.float32)
+        doubts = 1 - sureness[candidates.pairs[pairs]].prod(axis=1)
+        evidence = np.vstack([shares, rivals[:, pairs], doubts])
         scores = self.calibration(evidence)
         kept = scores >= self._least_scores(classes)[links]
         return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])

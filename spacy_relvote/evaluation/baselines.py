@@ -1,35 +1,13 @@
-"""What a relation score should be read beside: the entities' score, and that of guessing."""
+"""What guessing would find, which a relation score should be read beside."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from spacy.scorer import PRFScore
-from spacy.training import Example
-
-from ..annotation.arguments import get_arguments, has_arguments
 from ..annotation.relations import Relation
 from ..pairs.candidates import Candidates
 from ..pairs.classes import BACKWARD, Link
-from ..pairs.gold import Annotation, LabelMap, span_key
-
-
-def score_entities(
-    examples: Iterable[Example], spans_key: str | None, label_map: LabelMap
-) -> dict[str, float]:
-    """An argument is right if its offsets and type are."""
-    score = PRFScore()
-    for example in examples:
-        sides = (example.predicted, example.reference)
-        keys = (spans_key if spans_key in doc.spans else None for doc in sides)
-        found, gold = (
-            {span_key(s, label_map) for s in get_arguments(doc, key) if label_map.get(s.label_, 1)}
-            if has_arguments(doc, key)
-            else set()
-            for doc, key in zip(sides, keys, strict=True)
-        )
-        score.score_set(found, gold)
-    return {f"ents_{key}": value for key, value in score.to_dict().items()}
+from ..pairs.gold import Annotation
 
 
 def relate_every_pair(

@@ -17,18 +17,25 @@ from ..decoding.predictions import Predictions
 from ..pairs.candidates import Candidates
 from ..pairs.gold import SpanKey, argument_keys
 from .matching import Matcher
+from .scorer import score_matches
 
 # Most pairs are plainly unrelated. Counting them would hide the errors in the scores that are used.
 LEAST_SCORE = 0.1
 # Lower, since the calibration may lift a probability.
 _LEAST_FITTED = 0.03
+# Under label smoothing, no pair is much less likely to be related than the last.
+_CASCADES, _CASCADE_COST = (0.15, 0.1, 0.07), 0.003
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
-def fit_decoder(decoder: Decoder, batches: Sequence[Predictions], matcher: Matcher) -> Decoder:
+def fit_decoder(
+    decoder: Decoder, batches: Sequence[Predictions], matcher: Matcher, *, cascade: bool = False
+) -> Decoder:
     """The decoder with the calibration, threshold and confusions that suit these predictions."""
     spans = (keys for batch in batches for keys in _argument_keys_by_doc(batch.candidates))
-    decoder = replace(decoder, confused_types=find_confusions(matcher.golds, spans))
+    decoder = replace(
+        decoder, cascade_threshold=0.0, confused_types=find_confusions(matcher.golds, spans)
+    )
     raw = replace(decoder, calibration=Calibration(), threshold=_LEAST_FITTED)
     judged, is_right, _ = _judge(decode_batches(raw, batches), matcher)
     evidence = np.hstack([raw.propose(batch).evidence for batch in batches])
@@ -37,7 +44,21 @@ def fit_decoder(decoder: Decoder, batches: Sequence[Predictions], matcher: Match
     # On calibrated scores, F1 is highest where the threshold is half of it.
     best = max(row["f"] for row in report_confidence(found, matcher)["thresholds"])
     threshold = min(max(round(best / 2, 1), LEAST_SCORE), DEFAULT_THRESHOLD)
-    return replace(decoder, thresholds=dict.fromkeys(batches[0].classes.labels, threshold))
+    decoder = replace(decoder, thresholds=dict.fromkeys(batches[0].classes.labels, threshold))
+    return _fit_cascade(decoder, batches, matcher) if cascade else decoder
+
+
+def _fit_cascade(decoder: Decoder, batches: Sequence[Predictions], matcher: Matcher) -> Decoder:
+    """The decoder with the highest cascade threshold that costs next to nothing here."""
+
+    def score(cascade: float) -> float:
+        found = decode_batches(replace(decoder, cascade_threshold=cascade), batches)
+        return score_matches(matcher(found))["rel_micro_f"]
+
+    least = score(0.0) - _CASCADE_COST
+    return replace(
+        decoder, cascade_threshold=next((c for c in _CASCADES if score(c) >= least), 0.0)
+    )
 
 
 def decode_batches(decoder: Decoder, batches: Iterable[Predictions]) -> list[list[Relation]]:

@@ -53,7 +53,12 @@ class GridScorer:
             predictions = Predictions(candidates, classes, voters, probabilities)
             if not scores:
                 matcher = Matcher([eg.reference for eg in examples], classes.symmetric, label_map)
-                pipe.decoder = fit_decoder(decoder, [predictions], matcher)
+                pipe.decoder = fit_decoder(
+                    decoder,
+                    [predictions],
+                    matcher,
+                    cascade=pipe.model.attrs["cascade"] and len(runs) == 1,
+                )
             pipe.set_annotations(candidates.docs, predictions)
             scores.append(pipe.scorer(examples, symmetric=classes.symmetric, label_map=label_map))
         return scores

@@ -36,7 +36,9 @@ class Extractor:
     own_words: int
     own_width: int
 
-    def learn(self, candidates: Candidates, annotations: Sequence[str]) -> Schema:
+    def learn(
+        self, candidates: Candidates, annotations: Sequence[str], *, reads_vectors: bool
+    ) -> Schema:
         """Collect the inventories of the training data."""
         tokens, first_doc = candidates.tokens, candidates.docs[0]
         token_data = {name: each.prepare() for name, each in self.token_features.items()}
@@ -46,7 +48,7 @@ class Extractor:
         if self.own_words:
             used = self._frequent(tokens.words)
             table = make_word_table(vocab, used, n_words=self.own_words, width=self.own_width)
-        vectors = None if table else fingerprint(vocab)
+        vectors = fingerprint(vocab) if reads_vectors and not table else None
         words = np.unique(tokens.vector_keys if vectors else tokens.words)
         return Schema(
             base=get_stamp(first_doc).get("base"),
@@ -80,6 +82,7 @@ class Extractor:
         types = np.array([type_numbers[name] for name in arguments.types], np.int64)
         if schema.n_ranks > 1:
             types += len(schema.types) * np.minimum(arguments.ranks(), schema.n_ranks - 1)
+        extents = np.stack([arguments.starts, arguments.ends], axis=1)
         for pairs, paths, owners, keys in self._blocks(candidates, chunks, token_keys):
             heads = arguments.heads[pairs]
             first, second = heads.T
@@ -102,6 +105,9 @@ class Extractor:
                 lengths=ends - starts,
                 heads=heads - starts[:, None],
                 types=types[pairs],
+                extents=(extents[pairs] - starts[:, None, None]).clip(
+                    0, (ends - starts)[:, None, None]
+                ),
                 paths=path.with_values(steps).keep(in_context),
                 indicators=_indicator_rows(owners, find(keys, schema.indicators), len(pairs)),
             )

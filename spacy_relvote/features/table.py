@@ -13,7 +13,7 @@ from ..arrays.ragged import RaggedArray
 class Features:
     """Token columns, stored once, and pairs that each read a stretch of them: their context.
 
-    Places in `heads` and `paths` count from the start of the pair's context.
+    Places in `heads`, `extents` and `paths` count from the start of the pair's context.
     """
 
     tokens: Array  # (tokens,) numbers, counted through the Docs
@@ -25,6 +25,7 @@ class Features:
     lengths: Array  # (pairs,)
     heads: Array  # (pairs, 2)
     types: Array  # (pairs, 2)
+    extents: Array  # (pairs, 2, 2) each argument's start and end
     paths: RaggedArray  # Values are (place, slope): see `Paths`.
     indicators: RaggedArray  # Rows of the log-linear table.
 
@@ -45,6 +46,7 @@ class Features:
             lengths=lengths,
             heads=self.heads[pairs],
             types=self.types[pairs],
+            extents=self.extents[pairs],
             paths=self.paths.take(pairs),
             indicators=self.indicators.take(pairs),
         )
@@ -63,6 +65,7 @@ class Features:
             lengths=np.concatenate([part.lengths for part in parts]),
             heads=np.concatenate([part.heads for part in parts]),
             types=np.concatenate([part.types for part in parts]),
+            extents=np.concatenate([part.extents for part in parts]),
             paths=RaggedArray.concatenate([part.paths for part in parts]),
             indicators=RaggedArray.concatenate([part.indicators for part in parts]),
         )

@@ -51,13 +51,15 @@ def build_committee(
     label_smoothing: float = 0.0,
     vote: str = "majority",
     min_unrelated: int = 0,
+    cascade: bool = False,
 ) -> Committee:
     """Named voters with separate weights and losses.
 
     The pipe runs `tok2vec` once for the voters that read it. `label_smoothing` is the share of
     each training target that is spread over all classes. The `vote` is by `majority`, or by the
     `mean` of the probabilities. A combination of two entity types is skipped if training judged it
-    `min_unrelated` times and never found it related; with 0, none is.
+    `min_unrelated` times and never found it related; with 0, none is. With `cascade`, training
+    looks on dev for pairs that the first voter, in order of name, can rule out alone.
     """
     check_choice("vote", vote, ("majority", "mean"))
     check_range("label_smoothing", label_smoothing, 0, 1)
@@ -72,6 +74,7 @@ def build_committee(
     # spaCy finds and replaces listeners among the layers. The refs are the voters alone.
     layers = [*voters.values(), *([] if tok2vec is None else [tok2vec])]
     attrs = {"label_smoothing": label_smoothing, "vote": vote, "min_unrelated": min_unrelated}
+    attrs["cascade"] = cascade
     return Model("committee", _forward, init=_init, layers=layers, refs={**voters}, attrs=attrs)
 
 

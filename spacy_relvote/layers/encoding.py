@@ -1,18 +1,26 @@
 """The output of a `tok2vec` or transformer layer for some Docs: computed once for all voters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
+from spacy.language import Language
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
+from ..arrays.batching import group_by_length
 from ..arrays.keys import Array
 from ..errors import RelvoteError
 
 # Docs are encoded in groups of like length, since a transformer pads them to the longest.
 _MIN_GROUP_TOKENS, _MAX_GROUP_TOKENS = 256, 4096
+
+
+# The names of our own encoders, which read clean text and group its sentences themselves.
+RECURRENT, TRANSFORMER = "relvote_sentence_lstm", "relvote_transformer"
 
 
 class Encoding:
@@ -28,7 +36,13 @@ class Encoding:
         self.values = self._ops.alloc2f(int(lengths.sum()), width)
         # In training, a listener takes the whole batch, and takes one gradient for it.
         whole = is_train and is_listener(tok2vec)
-        self._groups = [[*range(len(docs))]] if whole else [*_group(needed, lengths)]
+        if whole:
+            self._groups = [[*range(len(docs))]]
+        elif is_listener(tok2vec) or tok2vec.name in (RECURRENT, TRANSFORMER):
+            self._groups = [needed.tolist()] if len(needed) else []
+        else:
+            groups = group_by_length(lengths[needed], _MIN_GROUP_TOKENS, _MAX_GROUP_TOKENS)
+            self._groups = [needed[group].tolist() for group in groups]
         self._backprops = []
         checked = set(needed.tolist())
         for group in self._groups:
@@ -55,15 +69,18 @@ class Encoding:
             backprop([self.gradient[self._rows[number]] for number in group])
 
 
+def build_listener(upstream: str) -> Model:
+    """Reads the `tok2vec` component of this name. Unlike spaCy's listener, it needs no width."""
+    return Tok2VecListener(upstream, cast(int, None))
+
+
 def is_listener(tok2vec: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
 
 
-def _group(numbers: Array, lengths: Array) -> Iterator[list[int]]:
-    order = numbers[np.argsort(-lengths[numbers], kind="stable")]
-    while len(order):
-        longest = lengths[order[0]]
-        alike = np.count_nonzero(lengths[order] >= 0.75 * longest)
-        size = min(max(alike, _MIN_GROUP_TOKENS // longest), _MAX_GROUP_TOKENS // longest) or 1
-        yield order[:size].tolist()
-        order = order[size:]
+def encoder_width(tok2vec: Model, sample: Sequence[Doc], nlp: Language | None) -> int:
+    """Initialise the encoder, and return its width. A listener has that of its component."""
+    if isinstance(tok2vec, Tok2VecListener) and nlp and tok2vec.upstream_name in nlp.pipe_names:
+        upstream: Any = nlp.get_pipe(tok2vec.upstream_name)
+        tok2vec.set_dim("nO", upstream.model.get_dim("nO"), force=True)
+    return tok2vec.initialize(sample).predict(sample)[0].shape[1]

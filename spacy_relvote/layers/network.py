@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import torch
-from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim, torch2xp, xp2torch
+from thinc.api import Model, Optimizer, PyTorchShim, torch2xp, xp2torch
 from thinc.types import Floats2d
 
 from ..arrays.keys import Array
@@ -46,7 +46,7 @@ class NetworkSpec:
 class NetworkShim(PyTorchShim):
     """Applies max-norm after each update, whichever the optimizer."""
 
-    def __init__(self, classifier: Classifier, max_norm: float) -> None:
+    def __init__(self, classifier: Any, max_norm: float) -> None:
         super().__init__(classifier)
         self.classifier = classifier
         self.max_norm = max_norm
@@ -59,9 +59,7 @@ class NetworkShim(PyTorchShim):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         if isinstance(optimizer, TensorOptimizer):
-            for name, weight in self.classifier.named_parameters():
-                if weight.grad is not None:
-                    optimizer.update((self.id, name), weight.data, weight.grad)
+            optimizer.update_module(self.id, self.classifier, "learn_rate")
         else:
             super().finish_update(optimizer)
         if self.max_norm:
@@ -69,7 +67,7 @@ class NetworkShim(PyTorchShim):
 
 
 def make_network(spec: NetworkSpec) -> Network:
-    _use_one_thread_after_fork()
+    use_one_thread_after_fork()
     attrs = {"spec": spec, "dropout_rate": 0.0}
     return Model("network", forward, init=init, dims={"nI": None}, attrs=attrs)
 
@@ -93,22 +91,27 @@ def forward(model: Model, X: tuple[Batch, WordRows], is_train: bool) -> tuple[Fl
     batch, words = X
     shim = model.shims[0]
     assert isinstance(shim, NetworkShim)
-    device = shim.device
-    columns = batch.network_inputs(model.attrs["spec"].input_spec, words.in_context, device)
-    inputs = xp2torch(words.values, requires_grad=is_train and words.learns, device=device), columns
-    dropout = model.attrs["dropout_rate"] if is_train else 0.0
-    logits, backprop_torch = shim(ArgsKwargs(inputs, {"dropout": dropout}), is_train)
+    inputs = batch.network_inputs(model.attrs["spec"].input_spec, words.in_context, shim.device)
+    return run_network(model, words, inputs, is_train)
+
+
+def run_network(
+    model: Model, words: WordRows, inputs: object, is_train: bool
+) -> tuple[Floats2d, Callable]:
+    shim: Any = model.shims[0]
+    values = xp2torch(words.values, requires_grad=is_train and words.learns, device=shim.device)
+    with torch.set_grad_enabled(is_train):
+        logits = shim.classifier(values, inputs, dropout=model.attrs["dropout_rate"] * is_train)
 
     def backprop(d_logits: Floats2d) -> Floats2d | int:
-        gradients = {"grad_tensors": [xp2torch(d_logits, device=device)]}
-        d_words, _ = backprop_torch(ArgsKwargs(([logits],), gradients)).args
-        return 0 if d_words is None else cast(Floats2d, torch2xp(d_words, ops=model.ops))
+        logits.backward(xp2torch(d_logits, device=logits.device))
+        return 0 if values.grad is None else cast(Floats2d, torch2xp(values.grad, ops=model.ops))
 
     return cast(Floats2d, torch2xp(logits, ops=model.ops)), backprop
 
 
 @cache
-def _use_one_thread_after_fork() -> None:
+def use_one_thread_after_fork() -> None:
     """A forked child hangs in torch's thread pool once the parent has used it."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))

@@ -27,17 +27,16 @@ class TensorOptimizer(Optimizer):
         self, *, learn_rate: float, row_rate: float, other_rate: float, encoder_rate: float
     ) -> None:
         super().__init__(learn_rate, use_averages=False)
-        self._row_scale = row_rate / learn_rate
-        self._other_scale = other_rate / learn_rate
-        self._encoder_scale = encoder_rate / learn_rate
+        rates = {"learn": learn_rate, "row": row_rate, "other": other_rate, "encoder": encoder_rate}
+        self._scales = {f"{name}_rate": rate / learn_rate for name, rate in rates.items()}
         self._states: dict[Key, _State] = {}
 
     def __call__(
         self, key: Key, weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
     ) -> tuple[FloatsXd, FloatsXd]:
-        """thinc's interface, for every layer that is not a voter's."""
-        # A transformer's weights are named by their path in the torch module, thinc's by a word.
-        scale = self._encoder_scale if "." in key[1] else self._other_scale
+        """thinc's interface, for every layer that is not one of ours."""
+        # spacy-transformers names a weight by its path in the torch module, and thinc by a word.
+        scale = self._scales["encoder_rate" if "." in key[1] else "other_rate"]
         self.update(key, _view(weights), _view(gradient), scale=lr_scale * scale)
         return weights, gradient
 
@@ -48,6 +47,12 @@ class TensorOptimizer(Optimizer):
         self.nr_update[key] += 1
         gradient.zero_()
 
+    def update_module(self, key: int, module: torch.nn.Module, rate: str) -> None:
+        """Update the weights that have a gradient, at the rate of this name."""
+        for name, weight in module.named_parameters():
+            if weight.grad is not None:
+                self.update((key, name), weight.data, weight.grad, scale=self._scales[rate])
+
     def update_rows(self, key: Key, weights: Floats2d, rows: Ints1d, gradient: Floats2d) -> None:
         """Update a table in place, from the gradient of its distinct `rows`; the rest is zero."""
         table, index, n_updates = _view(weights), _view(rows).long(), self.nr_update[key]
@@ -55,7 +60,7 @@ class TensorOptimizer(Optimizer):
         wholes = (table, *state.means)
         values, first, second = parts = [whole.index_select(0, index) for whole in wholes]
         self._catch_up((first, second), n_updates - state.rows_updated_at[index])
-        rate = self.learn_rate * self._row_scale
+        rate = self.learn_rate * self._scales["row_rate"]
         self._step(values, _view(gradient), (first, second), rate, n_updates)
         for whole, part in zip(wholes, parts, strict=True):
             whole.index_copy_(0, index, part)

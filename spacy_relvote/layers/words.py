@@ -37,9 +37,13 @@ def build_words(
     return Model("words", _forward_words, init=_init_words, dims={"nO": None}, attrs=attrs)
 
 
-def build_encoded(dropout: float = 0.1) -> Words:
-    """Each token's output from the committee's `tok2vec`."""
-    attrs = {"in_context": True, **_dropouts(dropout=dropout, word_dropout=0.0)}
+def build_encoded(dropout: float = 0.1, start: int = 0, end: int | None = None) -> Words:
+    """Each token's output from the committee's `tok2vec`, or its columns from `start` to `end`."""
+    attrs = {
+        "in_context": True,
+        "columns": slice(start, end),
+        **_dropouts(dropout=dropout, word_dropout=0.0),
+    }
     return Model("encoded", _forward_encoded, init=_init_encoded, dims={"nO": None}, attrs=attrs)
 
 
@@ -76,17 +80,21 @@ def _forward_words(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d
 def _init_encoded(model: Model, X: Schema, Y: Floats2d) -> None:
     if not X.encoded_width:
         raise RelvoteError("A voter with 'Encoded' words needs a 'tok2vec' in its committee.")
-    model.set_dim("nO", X.encoded_width, force=True)
+    if not (width := len(range(X.encoded_width)[model.attrs["columns"]])):
+        raise RelvoteError(f"'Encoded' has no columns: the encoder is {X.encoded_width} wide.")
+    model.set_dim("nO", width, force=True)
 
 
 def _forward_encoded(model: Model, batch: Batch, is_train: bool) -> tuple[Floats2d, Callable]:
     encoding, tokens = batch.encoding, model.ops.xp.asarray(batch.features.tokens, dtype="int32")
     assert encoding is not None
-    words, mask = _drop(model, encoding.values[tokens], is_train)
+    words, mask = _drop(model, encoding.values[tokens, model.attrs["columns"]], is_train)
 
     def backprop(d_words: Floats2d) -> None:
         # A token may be listed twice, which indexing with `+=` would count once.
-        model.ops.scatter_add(encoding.gradient, tokens, d_words * mask)
+        d_values = model.ops.alloc2f(len(tokens), encoding.values.shape[1])
+        d_values[:, model.attrs["columns"]] = d_words * mask
+        model.ops.scatter_add(encoding.gradient, tokens, d_values)
 
     return words, backprop
 

@@ -1,11 +1,14 @@
 """The first layer of either network: a linear map of windows, shared between pairs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..arrays.keys import Array
+from ..arrays.ragged import RaggedArray
 from .sequences import Windows
 
 
@@ -35,3 +38,24 @@ def max_over_time(values: Tensor) -> Tensor:
     # Pooling an image whose channels come last is ten times as fast as `Tensor.max` on a CPU.
     image = values[:, None].permute(0, 3, 1, 2)
     return functional.max_pool2d(image, (1, values.shape[1])).flatten(1)
+
+
+def drop(values: Tensor, rate: float) -> Tensor:
+    """Dropout. The rate, not a module's mode, decides: threads share the mode."""
+    return values * ((torch.rand_like(values) >= rate) / (1 - rate)) if rate else values
+
+
+class Ranges(NamedTuple):
+    """Runs of rows, laid end to end, and where each begins."""
+
+    rows: Tensor
+    offsets: Tensor
+
+    @classmethod
+    def of(cls, starts: Array, ends: Array, device: torch.device) -> Self:
+        ranges = RaggedArray.ranges(starts, ends)
+        return cls(*(torch.as_tensor(a, device=device) for a in (ranges.values, ranges.starts)))
+
+    def pool(self, matrix: Tensor, mode: str = "max") -> Tensor:
+        """(runs, width), with zeros for an empty run."""
+        return functional.embedding_bag(self.rows, matrix, self.offsets, mode=mode)

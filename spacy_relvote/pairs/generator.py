@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..annotation.arguments import get_arguments
 from ..annotation.limits import MAX_ARGUMENTS, MAX_PAIRS, MAX_SPAN_TOKENS, check_limit
 from ..errors import RelvoteError
-from ..text.clean_doc import CleanDoc, clean_doc
+from ..text.clean_doc import CleanDoc, clean_docs
 from .argument_table import Arguments
 from .candidates import Candidates, PairSuggester, TypePair
 from .gold import LabelMap
@@ -78,7 +78,7 @@ class CandidateGenerator:
                 types.append(name)
                 owners.append(number)
         if cleaned is None and not self.verbatim:
-            cleaned = {n: clean for n, doc in enumerate(docs) if (clean := clean_doc(doc))}
+            cleaned = clean_docs(docs)
         tokens = Tokens(docs, annotations, {} if self.verbatim else cleaned or {})
         arguments = Arguments.locate(tokens, spans, types, owners)
         candidates = Candidates.find(docs, tokens, arguments, self.suggester)

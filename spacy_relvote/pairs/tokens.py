@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from spacy.attrs import DEP, HEAD, ORTH, POS, SENT_START, TAG
-from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 
 from ..arrays.keys import Array
 from ..arrays.trees import follow
-from ..text.clean_doc import CleanDoc
+from ..text.clean_doc import CleanDoc, clean_docs
+from ..text.splitting import find_sentence_starts
 
 # The optional annotation that a model can be trained on, and the component that sets it.
 ANNOTATIONS = {
@@ -64,11 +65,16 @@ class Tokens:
         self.opens_sentence[self.doc_starts[lengths > 0]] = True
         for number, doc in enumerate(docs) if SENTENCES in annotations else ():
             if not doc.has_annotation("SENT_START"):
-                (guesses,) = Sentencizer().predict([self.docs[number]])
-                self.opens_sentence[self.doc_starts[number] + np.flatnonzero(guesses)] = True
+                starts = np.array(find_sentence_starts(self.docs[number]), np.int64)
+                self.opens_sentence[self.doc_starts[number] + starts] = True
         self.sentences = self.opens_sentence.cumsum() - 1
         self.sentence_starts = np.flatnonzero(self.opens_sentence)
         self.sentence_ends = np.append(self.sentence_starts[1:], len(self.words))
+
+    @classmethod
+    def of_words(cls, docs: Sequence[Doc]) -> Self:
+        """The clean words and their sentences, with no tags or parse."""
+        return cls(docs, [SENTENCES], clean_docs(docs))
 
     @cached_property
     def depths(self) -> Array:

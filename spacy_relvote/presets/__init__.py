@@ -26,8 +26,8 @@ def make_config(preset: str, *, base: str, lang: str) -> Config:
     """A complete training config, with every default written out."""
     if preset not in PRESETS:
         raise RelvoteError(f"There is no preset '{preset}'. Use one of {', '.join(PRESETS)}.")
-    if preset == "transformer" and find_spec("spacy_transformers") is None:
-        raise RelvoteError("The preset 'transformer' needs: pip install spacy-transformers.")
+    if preset in recipes.TRANSFORMERS and find_spec("transformers") is None:
+        raise RelvoteError(f"The preset '{preset}' needs: pip install transformers.")
     template = resources.files(__name__).joinpath("template.cfg").read_text()
     config = Config().from_str(template, interpolate=False)
     return override(config, {**PRESETS[preset], "paths.base": base, "nlp.lang": lang})

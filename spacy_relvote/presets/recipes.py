@@ -19,38 +19,39 @@ _COLUMNS = [*_PLACES, "token_features"]
 _VECTORS = layer("Words", width=64, vector_scale=0.3, tune=False, dropout=0.3, word_dropout=0.15)
 
 
-def _network(kind: str, **settings: object) -> Block:
+def network(kind: str, **settings: object) -> Block:
     shared = {"table_width": 24, "max_norm": 0.0, "init_range": 0.03, "columns": _COLUMNS}
     return layer(kind, **{**shared, "pooling": ["max", "head"], **settings})
 
 
-def _voter(network: Block, *, words: Block = _VECTORS, hybrid: bool = True) -> Block:
+def voter(network: Block, *, words: Block = _VECTORS, hybrid: bool = True) -> Block:
     log_linear = layer("LogLinear", dropout=0.5) if hybrid else None
     return layer("Voter", words=words, networks={"net": network}, log_linear=log_linear)
 
 
-def _committee(voters: dict[str, Block], **settings: object) -> Block:
+def committee(voters: dict[str, Block], **settings: object) -> Block:
     shared = {"label_smoothing": 0.05, "vote": "mean", "min_unrelated": 100}
     return layer("Committee", voters=voters, **shared, **settings)
 
 
-def _adamw(**settings: float) -> Block:
+def adamw(**settings: float) -> Block:
     return {"@optimizers": "spacy-relvote.AdamW.v1", "total_steps": None, **settings}
 
 
 _PATH_CNN: Block = {"input": "path", "window_widths": [1, 3]}
 
 EFFICIENCY: dict[str, Any] = {
-    "model": _committee(
+    "model": committee(
         {
-            "cnn": _voter(_network("CNN", **_PATH_CNN, n_filters=48)),
-            "gru": _voter(_network("GRU", margin=8, hidden_width=64)),
-        }
+            "cnn": voter(network("CNN", **_PATH_CNN, n_filters=48)),
+            "gru": voter(network("GRU", margin=8, hidden_width=64)),
+        },
+        cascade=True,
     ),
     "features": misc("Features", templates=TEMPLATES, token_features=TOKEN_FEATURES),
     "batch_tokens": 65536,
     "training.max_epochs": 0,
-    "training.optimizer": _adamw(learn_rate=5e-3, row_rate=3e-3, weight_decay=0.1),
+    "training.optimizer": adamw(learn_rate=5e-3, row_rate=3e-3, weight_decay=0.1),
     "initialize.after_init.epochs": 12.0,
     "initialize.after_init.falloff": 0.1,
     "initialize.after_init.evaluations": 4,
@@ -59,19 +60,19 @@ EFFICIENCY: dict[str, Any] = {
 # Voters on the same inputs make the same mistakes, so each of these reads something else.
 _ACCURACY = {
     **EFFICIENCY,
-    "model": _committee(
+    "model": committee(
         {
-            "gru": _voter(_network("GRU", hidden_width=112)),
-            "path_cnn": _voter(_network("CNN", **_PATH_CNN, n_filters=64)),
-            "path_gru": _voter(
-                _network("GRU", input="path", hidden_width=96, columns=[*_PLACES, *_TAGS])
+            "gru": voter(network("GRU", hidden_width=112)),
+            "path_cnn": voter(network("CNN", **_PATH_CNN, n_filters=64)),
+            "path_gru": voter(
+                network("GRU", input="path", hidden_width=96, columns=[*_PLACES, *_TAGS])
             ),
-            "plain_gru": _voter(_network("GRU", margin=12, hidden_width=64), hybrid=False),
-            "stack": _voter(
+            "plain_gru": voter(network("GRU", margin=12, hidden_width=64), hybrid=False),
+            "stack": voter(
                 layer(
                     "Stack",
-                    lower=_network("CNN", margin=12, window_widths=[3], n_filters=64),
-                    upper=_network("GRU", hidden_width=64),
+                    lower=network("CNN", margin=12, window_widths=[3], n_filters=64),
+                    upper=network("GRU", hidden_width=64),
                 )
             ),
         }
@@ -79,41 +80,38 @@ _ACCURACY = {
     "batch_tokens": 8192,
 }
 
-ENCODER = {
-    "@architectures": "spacy-transformers.Tok2VecTransformer.v3",
-    "name": "FacebookAI/roberta-base",
-    "get_spans": {
-        "@span_getters": "spacy-transformers.strided_spans.v1",
-        "window": 128,
-        "stride": 96,
-    },
-    "tokenizer_config": {},
-    # thinc cannot take the half precision that some checkpoints are saved in.
-    "transformer_config": {"dtype": "float32"},
-    "pooling": {"@layers": "reduce_mean.v1"},
+TRANSFORMERS = {
+    "transformer": "FacebookAI/roberta-base",
+    "transformer-small": "sentence-transformers/all-MiniLM-L6-v2",
 }
 _ENCODED = layer("Encoded")
 _WITH_WORDS = ["max", "head", "words"]
 _TRANSFORMER = {
     **EFFICIENCY,
-    "model": _committee(
+    "model": committee(
         {
-            "cnn": _voter(
-                _network("CNN", **_PATH_CNN, n_filters=64, pooling=_WITH_WORDS), words=_ENCODED
+            "cnn": voter(
+                network("CNN", **_PATH_CNN, n_filters=64, pooling=_WITH_WORDS), words=_ENCODED
             ),
-            "gru": _voter(
-                _network("GRU", margin=5, hidden_width=96, pooling=_WITH_WORDS), words=_ENCODED
+            "gru": voter(
+                network("GRU", margin=5, hidden_width=96, pooling=_WITH_WORDS), words=_ENCODED
             ),
         },
-        tok2vec=ENCODER,
+        tok2vec=layer("Transformer", name=TRANSFORMERS["transformer"], context=128),
     ),
     "features": misc("Features", templates=TEMPLATES, token_features=_TAGS),
     "batch_tokens": 16384,
     "training.batcher.size": 32,
-    "training.optimizer": _adamw(learn_rate=1e-3, row_rate=3e-3, other_rate=4e-5),
+    "training.optimizer": adamw(learn_rate=1e-3, row_rate=3e-3, other_rate=4e-5),
     "initialize.after_init.epochs": 8.0,
     "initialize.after_init.falloff": 0.5,
     "initialize.after_init.evaluations": 5,
+}
+
+_TRANSFORMER_SMALL = {
+    **_TRANSFORMER,
+    "model.tok2vec.name": TRANSFORMERS["transformer-small"],
+    "training.optimizer.other_rate": 1e-4,
 }
 
 _STARTER = {**EFFICIENCY, "initialize.components.relation_voter.from_starter": True}
@@ -122,5 +120,6 @@ RECIPES = {
     "efficiency": EFFICIENCY,
     "accuracy": _ACCURACY,
     "transformer": _TRANSFORMER,
+    "transformer-small": _TRANSFORMER_SMALL,
     "starter": _STARTER,
 }

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from thinc.api import get_array_module
 
 from ..annotation.arguments import OVERLAPPING_KEY, get_arguments
 from ..arrays.keys import Array
@@ -117,6 +118,9 @@ def _copy_columns(blocks: Sequence[Doc], doc: Doc, places: Array) -> None:
         full[i, 1:-2] = np.array(own, np.uint64) * (full[i, 1:-2] != 0)
         full[i, 0], full[i, -2:-1] = token.norm, np.array([places[owners[i]] - i])
     doc.from_array(_COLUMNS, full)
+    if all(block.tensor.size for block in blocks):
+        xp = get_array_module(blocks[0].tensor)
+        doc.tensor = xp.concatenate([block.tensor for block in blocks])[xp.asarray(owners)]
 
 
 def _move_extensions(block: Doc, clean: CleanText, shift: int) -> Iterator[tuple[Any, Any]]:

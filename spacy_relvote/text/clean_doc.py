@@ -1,18 +1,25 @@
 """The words of a Doc as the voters read them: clean, and with the breaks between them marked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from spacy.attrs import ORTH
+from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc
 
 from ..arrays.keys import Array
 from ..arrays.trees import follow
 from .cleaning import CleanText, clean_text, may_need_cleaning
+from .splitting import find_sentence_starts
 from .tokenization import token_extents, trim
 
 _COLUMNS: list[Any] = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START"]
+_COPIES: WeakKeyDictionary[Doc, tuple[int, CleanDoc | None]] = WeakKeyDictionary()
+# The hashes of words that are known to need no cleaning.
+_plain_words: set[int] = set()
+_MOST_PLAIN_WORDS = 500_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class CleanDoc:
         breaks = breaks[:-1]
 
         table: Any = parsed.to_array(_COLUMNS)
-        opens = np.diff((table[:, -1] == 1).cumsum()[kept], prepend=0) + breaks > 0
+        opens = _opens(table[:, -1], kept, breaks)
         table = table[kept]
         table[:, -1] = np.where(opens, 1, -1 * parsed.has_annotation("SENT_START"))
         is_changed = parsed.to_array("ORTH")[kept] != doc.to_array("ORTH")
@@ -63,15 +70,62 @@ class CleanDoc:
 
 
 def find_clean_text(doc: Doc) -> CleanText | None:
-    # This is several times as fast as `doc.text`.
-    words = " ".join(map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist()))
-    return clean_text(doc.text, doc.vocab.lang) if may_need_cleaning(words) else None
+    return clean_text(doc.text, doc.vocab.lang) if _may_need_cleaning(doc) else None
 
 
 def clean_doc(doc: Doc) -> CleanDoc | None:
-    """With the Doc's own tokens and parse. None if it is clean as it is."""
-    clean = find_clean_text(doc)
-    return CleanDoc.of(doc, clean, doc) if clean else None
+    """With the Doc's own tokens and parse. None if it is clean as it is.
+
+    Each component asks for it, so it is kept until the Doc changes.
+    """
+    if not _may_need_cleaning(doc):
+        return None
+    if (state := _state(doc)) != _COPIES.get(doc, (None,))[0]:
+        clean = clean_text(doc.text, doc.vocab.lang)
+        _COPIES[doc] = state, CleanDoc.of(doc, clean, doc) if clean else None
+    return _COPIES[doc][1]
+
+
+def set_sentences(doc: Doc) -> Doc:
+    """End sentences at punctuation and at breaks. Boundaries that are set already stay."""
+    if doc.has_annotation("DEP") or not len(doc):
+        return doc
+    given: Any = doc.to_array(SENT_START).astype(np.int64)
+    clean = clean_doc(doc)
+    found = np.full(len(doc), -1)
+    if clean is None:
+        found[find_sentence_starts(doc)] = 1
+    else:
+        starts = np.union1d(find_sentence_starts(clean.doc), np.flatnonzero(clean.breaks))
+        found[clean.source_tokens[starts[1:].astype(np.int64)]] = 1
+    values: Any = np.where(given == 0, found, given).astype(np.uint64)
+    doc.from_array([SENT_START], values)
+    if clean is not None:
+        own: Any = np.where(_opens(values, clean.source_tokens, clean.breaks), 1, -1)
+        clean.doc.from_array([SENT_START], own.astype(np.uint64))
+        _COPIES[doc] = _state(doc), clean
+    return doc
+
+
+def _state(doc: Doc) -> int:
+    return hash(doc.to_array(["ORTH", "SPACY", "HEAD", *_COLUMNS]).tobytes())
+
+
+def _may_need_cleaning(doc: Doc) -> bool:
+    """This is many times as fast as making `doc.text`."""
+    keys, strings = doc.to_array(ORTH).tolist(), doc.vocab.strings
+    if not _plain_words.issuperset(keys):
+        new = {*keys} - _plain_words
+        if may_need_cleaning(" ".join(["Word", *(strings[key] for key in new), "word"])):
+            return True
+        if len(_plain_words) < _MOST_PLAIN_WORDS:
+            _plain_words.update(new)
+    return may_need_cleaning(" ".join([strings[key] for key in keys[:2]]))
+
+
+def _opens(sent_starts: Array, kept: Array, breaks: Array) -> Array:
+    """Whether each kept token is the first of its sentence."""
+    return np.diff((sent_starts == 1).cumsum()[kept], prepend=0) + breaks > 0
 
 
 def _heads(parsed: Doc, kept: Array, breaks: Array) -> Array:
@@ -82,3 +136,8 @@ def _heads(parsed: Doc, kept: Array, breaks: Array) -> Array:
     ancestors, _ = follow(np.where(numbers < 0, parents, np.arange(len(parsed))))
     heads, blocks = numbers[ancestors[parents[kept]]], (breaks > 0).cumsum()
     return np.where((heads >= 0) & (blocks[heads] == blocks), heads - own, 0)
+
+
+def clean_docs(docs: Sequence[Doc]) -> dict[int, CleanDoc]:
+    """The copies of the Docs that need one, by number."""
+    return {number: clean for number, doc in enumerate(docs) if (clean := clean_doc(doc))}

@@ -3,20 +3,24 @@
 from collections.abc import Callable
 
 from spacy.language import Language
-from spacy.util import CONFIG_SECTION_ORDER
+from spacy.util import CONFIG_SECTION_ORDER, load_model_from_config
 from thinc.api import Config
 
 from ..errors import RelvoteError
+from ..evaluation.entities import score_entities
 from ..features.token_features import reads_base_names
 from ..io.provenance import load_pipeline
+from ..pairs.tokens import SENTENCES
 from ..pipeline.components import (
     add_sentences,
     components_that_set,
     entity_components,
     get_relation_pipe,
     guard_entities,
+    relation_pipes,
     remove_unused,
 )
+from ..pipeline.factories import SENTENCIZER, TAGGER
 from ..pipeline.names import NAME_TAGGER, add_name_tagger
 from ..text.clean_doc import find_clean_text
 from .corpus import read_configured
@@ -49,6 +53,9 @@ class _AttachBase:
         return self._full
 
     def _assemble(self, nlp: Language) -> Language:
+        return _copy_without_vectors(nlp) if _stands_alone(nlp) else self._attach(nlp)
+
+    def _attach(self, nlp: Language) -> Language:
         full = load_pipeline(self._base, vocab=nlp.vocab)
         voter, config = get_relation_pipe(nlp), nlp.config.interpolate()
         remove_unused(full, lemmas="LEMMA" in voter.learned.schema.annotations)
@@ -85,6 +92,26 @@ class _AttachBase:
         return full
 
 
+def _stands_alone(nlp: Language) -> bool:
+    """Whether the pipeline reads raw text with nothing of the base, not even its vectors."""
+    schemas = [pipe.learned.schema for pipe in relation_pipes(nlp)]
+    models = (getattr(component, "model", None) for _, component in nlp.components)
+    layers = {node.name for model in models if model for node in model.walk()}
+    return (
+        {TAGGER, SENTENCIZER} <= {*nlp.pipe_factories.values()}
+        and not any(schema.vectors or {*schema.annotations} - {SENTENCES} for schema in schemas)
+        and "static_vectors" not in layers
+    )
+
+
+def _copy_without_vectors(nlp: Language) -> Language:
+    full = load_model_from_config(nlp.config.copy(), meta={"sources": nlp.meta.get("sources", [])})
+    full.tokenizer.from_bytes(nlp.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])  # type: ignore[union-attr]
+    guard_entities(full)
+    full.config = _saved_config(nlp, full)
+    return full
+
+
 def _saved_config(nlp: Language, full: Language) -> Config:
     """The full pipeline, with the other sections as training began, so that it can train again."""
     own, resolved = nlp.config.copy(), full.config.interpolate()
@@ -111,4 +138,5 @@ def _rescore(nlp: Language, full: Language) -> None:
     if entity_components(nlp) and reads_strings(full) and any(map(find_clean_text, golds)):
         run = predict_golds(full, golds, gold_entities=False)
         scores, performance = run.score(run.pipe.voters), full.meta.get("performance", {})
+        scores |= score_entities(run.examples, spans_key=run.pipe.generator.spans_key)
         performance.update({key: scores[key] for key in scores.keys() & performance.keys()})

@@ -43,6 +43,8 @@ def _use_base(nlp: Language, *, base: str, attached: list[str]) -> None:
     _detach(nlp, attached)
     _upgrade(nlp.config["training"])
     loaded = load_pipeline(base, vocab=nlp.vocab)
+    # What is trained from the base keeps the credit for its data.
+    nlp.meta.setdefault("sources", loaded.meta.get("sources", []))
     parses = set(components_that_set(loaded, "token.dep")) - set(loaded.disabled)
     # `initialize` goes on to read all of the training data; a fault in dev would show only later.
     for corpus, title, limit in (("train", "training", 1), ("dev", "dev", None)):

@@ -1,7 +1,7 @@
 """Training batches that are sized in pairs, as the paper's are."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from spacy.training import Example
@@ -9,6 +9,8 @@ from spacy.training import Example
 from ..arrays.batching import batch_by_size
 from ..errors import check_range
 from .corpus import N_PAIRS
+
+_SHUFFLED_TOKENS = 300_000
 
 
 def build_batcher(
@@ -28,13 +30,22 @@ def build_batcher(
 def _batch_epoch(
     examples: Iterable[Example], *, size: int, min_steps: int
 ) -> Iterator[list[Example]]:
-    examples = list(examples)
-    n_steps = 0
+    if not isinstance(examples, Sequence):
+        # spaCy does not shuffle a corpus that it streams.
+        yield from batch_by_size(_shuffled(examples), _count_pairs, size)
+        return
+    examples, n_steps = list(examples), 0
     while examples and n_steps < min_steps:
         for batch in batch_by_size(examples, _count_pairs, size):
             n_steps += 1
             yield batch
         random.shuffle(examples)
+
+
+def _shuffled(examples: Iterable[Example]) -> Iterator[Example]:
+    for buffer in batch_by_size(examples, len, _SHUFFLED_TOKENS):
+        random.shuffle(buffer)
+        yield from buffer
 
 
 def _count_pairs(example: Example) -> int:

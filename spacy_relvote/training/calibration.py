@@ -51,4 +51,5 @@ def _calibrate(nlp: Language, pipe: RelationVoter) -> None:
     else:
         earlier = nlp.pipe_names[: nlp.pipe_names.index(pipe.name)]
     batches = predict_docs(nlp, pipe, (doc.copy() for doc in docs), after=earlier)
-    pipe.decoder = fit_decoder(pipe.decoder, batches, pipe.make_matcher(examples))
+    matcher = pipe.make_matcher(examples)
+    pipe.decoder = fit_decoder(pipe.decoder, batches, matcher, cascade=pipe.model.attrs["cascade"])

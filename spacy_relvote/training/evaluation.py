@@ -23,7 +23,8 @@ from ..pipeline.names import NAME_TAGGER
 from ..pipeline.relation_voter.pipe import RelationVoter
 from ..pipeline.running import encoders_of, find_arguments, predict_docs
 from ..text.tokenization import RawText
-from .corpus import check_parsed_by, read_gold, with_gold_entities
+from .corpus import check_parsed_by, read_gold
+from .examples import with_gold_entities
 
 _BATCH_CHARACTERS = 50_000
 
@@ -91,9 +92,10 @@ def reads_strings(nlp: Language) -> bool:
 
 
 def predict_corpus(nlp: Language, path: Path, *, gold_entities: bool = True) -> CorpusPredictions:
-    golds = list(read_gold(nlp.vocab, path))
-    if (base := get_relation_pipe(nlp).learned.schema.base) is not None:
-        check_parsed_by(golds, base, str(path))
+    schema = get_relation_pipe(nlp).learned.schema
+    golds = list(read_gold(nlp.vocab, path, check_vectors=schema.vectors is not None))
+    if schema.base is not None and (schema.vectors or "DEP" in schema.annotations):
+        check_parsed_by(golds, schema.base, str(path))
     return predict_golds(nlp, golds, gold_entities=gold_entities)
 
 

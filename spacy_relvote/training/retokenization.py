@@ -1,10 +1,10 @@
 """Giving a corpus the tokens that the saved pipeline will find in raw text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..annotation.arguments import NAMES_KEY, move_span
 from ..arrays.batching import batch_by_size
@@ -29,21 +29,28 @@ def retokenize(golds: Sequence[Doc], parser: Language, spans_key: str | None) ->
     for batch in batch_by_size(records, lambda n: len(records[n].text), _BATCH_CHARACTERS):
         for number, doc in zip(batch, make_docs([records[n] for n in batch], parser), strict=True):
             _copy_groups(golds[number], doc, golds[number].spans)
-            doc.tensor = doc.tensor[:0]
+            doc.tensor = doc.tensor[:0].copy()
             docs[number] = doc
     return docs
 
 
-def from_strings(golds: Sequence[Doc], nlp: Language) -> list[Doc]:
-    """What the pipeline makes of the text of each gold Doc. Name tags are copied."""
+def from_strings(
+    golds: Sequence[Doc],
+    nlp: Language,
+    names: Collection[str],
+    spans: Sequence[Sequence[Span]] | None = None,
+) -> list[Doc]:
+    """What the components make of the text of each gold Doc, with tokens cut at any `spans`."""
+    extents = [[(s.start_char, s.end_char) for s in own] for own in spans or [()] * len(golds)]
+    raws = (RawText(gold.text, spans=own) for gold, own in zip(golds, extents, strict=True))
+    batches = batch_by_size(raws, lambda raw: len(raw.text), _BATCH_CHARACTERS)
+    found = (doc for batch in batches for doc in annotate_texts(nlp, batch, names))
     docs = []
-    for batch in batch_by_size(golds, lambda doc: len(doc.text), _BATCH_CHARACTERS):
-        found = annotate_texts(nlp, [RawText(gold.text) for gold in batch], nlp.pipe_names)
-        for gold, doc in zip(batch, found, strict=True):
-            _copy_groups(gold, doc, {NAMES_KEY} & {*gold.spans})
-            copy_stamp(gold, doc)
-            doc.tensor = doc.tensor[:0]
-            docs.append(doc)
+    for gold, doc in zip(golds, found, strict=True):
+        _copy_groups(gold, doc, {NAMES_KEY} & {*gold.spans})
+        copy_stamp(gold, doc)
+        doc.tensor = doc.tensor[:0].copy()
+        docs.append(doc)
     return docs
 
 

@@ -9,7 +9,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import registry
 
+from ..annotation.limits import MOST_TOKENS_IN_MEMORY
 from ..annotation.relations import count_relations
+from ..arrays.batching import batch_by_size
 from ..errors import check_range
 from .corpus import read_configured
 
@@ -58,21 +60,32 @@ def build_fit_schedule(
 def _fit_schedule(schedule: Schedule, nlp: Language) -> None:
     training = nlp.config.interpolate()["training"]
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
-    examples = list(read_configured(nlp, "train"))
+    stream = read_configured(nlp, "train")
+    examples = next(batch_by_size(stream, len, MOST_TOKENS_IN_MEMORY), [])
     n_relations = sum(count_relations(example.reference) for example in examples)
-    steps, frequency = schedule.fit(n_relations, sum(1 for _ in batcher(examples)), training)
+    epoch, n_examples = sum(1 for _ in batcher(examples)), len(examples)
+    del examples
+    n_more = 0
+    for example in stream:
+        n_more, n_relations = n_more + 1, n_relations + count_relations(example.reference)
+    steps, frequency = schedule.fit(
+        n_relations, round(epoch * (1 + n_more / max(n_examples, 1))), training
+    )
+    if n_more:
+        # With this, spaCy reads the corpus anew for each epoch, and does not hold it.
+        nlp.config["training"]["max_epochs"] = -1
     fitted = {"max_steps": steps, "eval_frequency": frequency}
     fitted = {name: value for name, value in fitted.items() if not training[name]}
     nlp.config["training"].update(fitted)
     if training["optimizer"].get("total_steps", 0) is None:
         nlp.config["training"]["optimizer"]["total_steps"] = fitted["total_steps"] = steps
-    nlp.meta[_FITTED] = fitted
+    nlp.meta[_FITTED] = fitted | ({"max_epochs": training["max_epochs"]} if n_more else {})
 
 
 def unfit_schedule(training: dict[str, Any], meta: Mapping[str, Any]) -> None:
     """Open again what `FitSchedule` set, so that a saved config suits another corpus too."""
-    for name in meta.get(_FITTED, ()):
+    for name, value in meta.get(_FITTED, {}).items():
         if name == "total_steps":
             training["optimizer"][name] = None
         else:
-            training[name] = 0
+            training[name] = value if name == "max_epochs" else 0

@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, islice
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import srsly
 from spacy.language import Language
-from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.util import logger
@@ -24,7 +23,6 @@ from ...annotation.relations import (
     register_attribute,
     replace_relations,
 )
-from ...arrays.batching import batch_by_size
 from ...arrays.keys import Array
 from ...decoding.decoder import Decoder, Threshold
 from ...decoding.predictions import Predictions
@@ -32,6 +30,7 @@ from ...errors import RelvoteError, check_range
 from ...evaluation.matching import Matcher
 from ...features.extractor import Extractor
 from ...layers.committee import PREDICT_DOCS, Committee, get_tok2vec
+from ...layers.encoding import encoder_width
 from ...layers.weights import get_weights, model_settings, set_weights
 from ...pairs.candidates import Candidates
 from ...pairs.classes import Classes
@@ -40,6 +39,7 @@ from ...pairs.gold import Annotation
 from ...pairs.targets import make_targets
 from ...presets.defaults import build_efficiency_committee, build_efficiency_features
 from ...text.clean_doc import CleanDoc
+from ..batched import BatchedPipe
 from . import starter, storage
 from .explanation import Explanation, explain
 from .host import Host
@@ -48,12 +48,10 @@ from .runner import CommitteeRunner
 from .storage import Learned
 from .training_pairs import TrainingPairs, TrainingPairsCache, check_example, make_training_pairs
 
-# Bounds the memory for a batch's probabilities, however long its Docs are.
-_TOKENS_AT_ONCE = 50_000
 _LOADING = threading.Lock()
 
 
-class RelationVoter(TrainablePipe):
+class RelationVoter(BatchedPipe):
     """Has a committee vote on each candidate pair of entities, and writes `doc._.relations`."""
 
     def __init__(
@@ -162,19 +160,6 @@ class RelationVoter(TrainablePipe):
         if callback is not None:
             callback()
 
-    def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        """As for any spaCy pipe, but a batch also ends at a number of tokens."""
-        for docs in batch_by_size(stream, len, _TOKENS_AT_ONCE, batch_size):
-            try:
-                self._annotate(docs)
-                yield from docs
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-
     def predict(self, docs: Iterable[Doc], *, cascade: bool = False) -> Predictions:
         """Each voter's probabilities for the candidate pairs of the Docs.
 
@@ -185,7 +170,7 @@ class RelationVoter(TrainablePipe):
             self._owes_notice = False
             logger.warning(starter.NOTICE)
         cleaned = self.host.clean(docs, self.generator, annotations)
-        self.host.encode([each.doc for each in cleaned.values()], self.name)
+        self.host.encode(docs, cleaned, self.name)
         predictions = self._predict(self._find_candidates(docs, cleaned), cascade)
         if self.kept is None:
             return predictions
@@ -233,6 +218,7 @@ class RelationVoter(TrainablePipe):
         check_range("dropout", drop, 0, 1)
         pairs = self._cache.get(examples, self._make_training_pairs)
         docs = [example.predicted for example in examples]
+        self.host.feed(docs, self.name)
         for voter in self.model.ref_names:
             set_dropout_rate(self.model.get_ref(voter), drop)
         run = self._start_runner(docs, np.array([*pairs], np.int64), is_train=True)
@@ -272,10 +258,11 @@ class RelationVoter(TrainablePipe):
             symmetric=symmetric,
             min_set_count=min_set_count,
             min_unrelated=self.model.attrs["min_unrelated"],
+            reads_vectors=any(node.name == "words" for node in self.model.walk()),
         )
         if (tok2vec := get_tok2vec(self.model)) is not None:
             sample = [example.predicted for example in islice(get_examples(), 10)]
-            width = tok2vec.initialize(sample).predict(sample)[0].shape[1]
+            width = encoder_width(tok2vec, sample, nlp)
             learned = replace(learned, schema=replace(learned.schema, encoded_width=width))
         learned = replace(learned, settings=self._settings())
         vote, threshold = self.decoder.vote, self.decoder.threshold

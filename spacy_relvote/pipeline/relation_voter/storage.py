@@ -63,6 +63,7 @@ def dump(
                 cfg["schema"][name] = value
     files = {WEIGHTS_FILE: safetensors.numpy.save(arrays), **extra}
     cfg["checksums"] = {name: zlib.crc32(content) for name, content in files.items()}
+    cfg["checksum"] = _checksum(cfg)
     return {CFG_FILE: json.dumps(cfg, indent=2).encode(), **files}
 
 
@@ -78,7 +79,9 @@ def parse(
     with checking(source):
         cfg = json.loads(files[CFG_FILE])
         check_version(cfg["format_version"], FORMAT_VERSION, source)
-        for name, checksum in cfg["checksums"].items() if cfg["format_version"] > 1 else ():
+        if cfg["format_version"] > 1 and cfg.pop("checksum") != _checksum(cfg):
+            raise ValueError(f"{CFG_FILE} has changed since it was saved")
+        for name, checksum in cfg.get("checksums", {}).items():
             if zlib.crc32(files[name]) != checksum:
                 raise ValueError(f"{name} has changed since it was saved")
         arrays = safetensors.numpy.load(files[WEIGHTS_FILE])
@@ -111,6 +114,10 @@ def checking(source: str) -> Iterator[None]:
 
 def section[Value](named: dict[str, Value], prefix: str) -> dict[str, Value]:
     return {key.removeprefix(prefix): a for key, a in named.items() if key.startswith(prefix)}
+
+
+def _checksum(cfg: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(cfg, sort_keys=True).encode())
 
 
 def _flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
