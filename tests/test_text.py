@@ -136,6 +136,22 @@ def test_the_pipe_does_not_pair_across_items_or_headlines(starter):
         ("# Staff\nAda joined.\n---\nBo left.", ["Staff", "Ada joined.", "Bo left."]),
         ("Staff:\na) Ada of\n   Acme\nb) Bo", ["Staff:", "Ada of Acme", "Bo"]),
         ("Ada\tborn in\tOslo\nBo\tborn in\tBern", ["Ada born in Oslo", "Bo born in Bern"]),
+        (
+            "Ada was born in Oslo\nBo was born in Bern.",
+            ["Ada was born in Oslo", "Bo was born in Bern."],
+        ),
+        ("Ada, born in Oslo,\nBo, born in Bern", ["Ada, born in Oslo,", "Bo, born in Bern"]),
+        (
+            "Staff\nAda Lund runs Acme\nBo has left.",
+            ["Staff", "Ada Lund runs Acme", "Bo has left."],
+        ),
+        ("Ada Lund married\nBo Roth in 1990", ["Ada Lund married Bo Roth in 1990"]),
+        ("-Ada\n-Bo • Cy", ["Ada", "Bo", "Cy"]),
+        (">Ada foun-\n>ded it.[1]:23 It grew.", ["Ada founded it. It grew."]),
+        (
+            "Hi Bo,\nAda Lund was born in Bergen.12 She left.",
+            ["Hi Bo,", "Ada Lund was born in Bergen. She left."],
+        ),
         ("Name: Ada\nFirm: Acme", ["Name: Ada", "Firm: Acme"]),
         ("刘芳在星桥\n科技工作。", ["刘芳在星桥科技工作。"]),
         ("Oslo [2], of 9 km², has benzo[a]pyrene.[a]", ["Oslo, of 9 km², has benzo[a]pyrene."]),

@@ -4,13 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 from typing import Self
 
 import numpy as np
+from spacy.lang.en.stop_words import STOP_WORDS
 
 from ..arrays.keys import Array
 from ..arrays.ragged import RaggedArray
 from .layout import UNSPACED, Break, Line, find_lines
+
+_WORDNET = Path(__file__).parents[1] / "features" / "wordnet.npz"
 
 Extent = tuple[int, int]
 # A stretch of text, and what takes its place.
@@ -24,17 +29,23 @@ _CHARACTERS = {
     **dict.fromkeys(("\r\n", *"\r\v\x85\u2028"), "\n"),
     **dict.fromkeys("\f\u2029", "\n\n"),
 }
-_ODD_CHARACTER = re.compile("\u00ad\r?\n|" + "|".join(_CHARACTERS) + r"|[^\S \t\n]")
+_ODD_CHARACTER = re.compile("\u00ad\r?\n|" + "|".join(_CHARACTERS) + r"|[^\S \t\n]| (?=• )")
 _SUPERSCRIPTS = "\u00b9\u00b2\u00b3\u2070\u2074-\u2079\u2020\u2021"
 _NOTE = r"\[(?:\^?\d{1,3}(?:[,;\u2013-] ?\d{1,3})*|[a-z]|(?:note|nb) \d+|[a-z]+ needed|edit)\]"
+# A number that a PDF has lowered to the line, as in "Vienna.12 He".
+_BARE_NOTE = r"(?<=[^\W\d_]{4}\.)\d{1,3}(?![^\s])"
 # Not the brackets of benzo[a]pyrene, nor the power of a unit such as km².
 _FOOTNOTE = re.compile(
-    rf"(?<=[.,;:!?])(?:{_NOTE})++|(?<=\S)[ \t]*+(?:{_NOTE})++(?![\w-])"
+    rf"(?<=[.,;:!?])(?:{_NOTE}(?::\d+(?:[\u2013-]\d+)?)?)++|{_BARE_NOTE}"
+    rf"|(?<=\S)[ \t]*+(?:{_NOTE})++(?![\w-])"
     rf"|(?:(?<=[.,;:!?\u201d\"])|(?<=[^\W\d_]{{3}}))[{_SUPERSCRIPTS}]++"
 )
 _SPACES = re.compile(r"[ \t]{2,}|\t")
-_SUSPECT = re.compile(rf"[\[|{_SUPERSCRIPTS}{re.escape(''.join(_CHARACTERS))}]|[^\S ]|  ")
+_SUSPECT = re.compile(
+    rf"[\[|•{_SUPERSCRIPTS}{re.escape(''.join(_CHARACTERS))}]|[^\S ]|  |{_BARE_NOTE}"
+)
 _OPENING = re.compile(r"[^\w\"\u201c]|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]+) ?[.):\u3001]")
+_LETTERS = re.compile(r"[^\W\d_]*")
 _WORD = re.compile(r"\S+")
 
 
@@ -101,12 +112,12 @@ def clean_text(source: str, lang: str) -> CleanText | None:
         return None
     clean = CleanText.unchanged(source)
     odd = _ODD_CHARACTER.finditer(source)
-    clean = clean.edit((*m.span(), _CHARACTERS.get(m[0], " " * m[0].isspace())) for m in odd)
+    clean = clean.edit((*m.span(), _replace(m[0])) for m in odd)
     clean = clean.edit(_compose(clean.text))
     clean = clean.edit((*match.span(), "") for match in _FOOTNOTE.finditer(clean.text))
     lines = list(find_lines(clean.text, lang))
     openings = [(clean.starts[line.start], line.opening) for line in lines if line.opening]
-    clean = clean.edit(_join(clean.text, lines))
+    clean = clean.edit(_join(clean.text, lines, lang))
     clean = clean.edit((*match.span(), " ") for match in _SPACES.finditer(clean.text))
     if clean.text == source.removesuffix(" ") or not lines:
         return None
@@ -115,6 +126,11 @@ def clean_text(source: str, lang: str) -> CleanText | None:
     return replace(
         clean, blocks=tuple(map(Line, starts, ends, (level for _, level in openings), strict=True))
     )
+
+
+def _replace(odd: str) -> str:
+    """The only plain space that is odd is one before a bullet, where an item begins."""
+    return "\n" if odd == " " else _CHARACTERS.get(odd, " " * odd.isspace())
 
 
 def _compose(text: str) -> Iterator[_Edit]:
@@ -132,15 +148,35 @@ def _attaches(character: str) -> bool:
     return unicodedata.category(character)[0] == "M" or "\u1161" <= character <= "\u11c2"
 
 
-def _join(text: str, lines: list[Line]) -> Iterator[_Edit]:
+def _join(text: str, lines: list[Line], lang: str) -> Iterator[_Edit]:
     """One space between two lines, but none within a hyphenated word or an unspaced script."""
     done = 0
     for start, end, opening in lines:
         before = text[max(done - 2, 0) : done]
         is_hyphenated = before.endswith("-") and len(before.strip()) == 2
         is_glued = is_hyphenated or (UNSPACED.match(before[-1:]) and UNSPACED.match(text[start]))
-        if start > done:
+        if is_hyphenated and not opening and _is_syllable_break(text, done - 1, start, lang):
+            yield done - 1, start, ""
+        elif start > done:
             yield done, start, " " if done and (opening or not is_glued) else ""
         done = end
     if done < len(text):
         yield done, len(text), ""
+
+
+def _is_syllable_break(text: str, hyphen: int, following: int, lang: str) -> bool:
+    """Whether the hyphen is the typesetter's, as in "foun-ded" but not in "Oslo-based"."""
+    first = _LETTERS.findall(text[max(hyphen - 40, 0) : hyphen][::-1])[0][::-1]
+    second = _LETTERS.findall(text, following, following + 40)[0]
+    if lang != "en" or not first or not second.islower():
+        return False
+    words = _english_words()
+    return second not in words or (
+        f"{first}{second}".lower() in words and first.lower() not in words
+    )
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    listed = np.load(_WORDNET)["words"].tobytes().decode().split("\n")
+    return frozenset({*listed, *STOP_WORDS})

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 from typing import NamedTuple
 
 from spacy.util import get_lang_class
@@ -20,18 +20,21 @@ _MARKER = re.compile(
     r"|(?P<heading>#{1,6} +)"
     r"|(?P<dash>[-*+·\u2013\u2014] +(?:\[[ xX]\] +)?)"
     r"|(?P<number>\(?\d{1,3}[.):] +|\[\d{1,3}\] +|\d{1,3}、 *)"
+    r"|(?P<tight>(?:[-*]|\d{1,3}[.)])(?=[^\W\d_]))"
     r"|(?P<letter>\(?(?:[a-z]|[ivx]{2,4})[.)] +|\(?[A-Z]\) +)"
     r"|(?P<capital>(?:[A-Z]|[IVX]{2,4})\. +))(?=\S)"
 )
 
-_LINE = re.compile(r"^(?:[ \t]*>+(?=\s))*([ \t]*)(.*)$", re.MULTILINE)
+_LINE = re.compile(r"^(?:[ \t]*>+(?![=\d]))*([ \t]*)(.*)$", re.MULTILINE)
 _RULE = re.compile(r"[-=_*~+:| \t]*")
-_CLOSERS = "\"')]\u2019\u201d\u00bb\u300d\uff09"
-_STOPS = ".!?\u2026\u3002\uff01\uff1f\u0964\u061f"
+CLOSERS = "\"')]\u2019\u201d\u00bb\u300d\uff09"
+STOPS = ".!?\u2026\u3002\uff01\uff1f\u0964\u061f"
 _INNER_END = re.compile(r"[^\W\d_]{4}[.!?] +\w|[\u3002\uff01\uff1f]\w")
 _INITIALS = re.compile(r"(?:\w\.)+")
 # A line is cut short on purpose if the next word would leave it under this share of the longest.
 _FULL = 0.7
+# Wrapping leaves no room for the next word, give or take this many characters.
+_SLACK = 4
 # In a list without markers, one line in so many may look like prose.
 _ODD_ONE_IN = 5
 
@@ -84,6 +87,8 @@ def _find_markers(lines: Sequence[str], lang: str) -> list[str]:
     def is_marker(number: int, style: str | None) -> bool:
         if style == "capital":
             return counts_up
+        if style == "tight":
+            return styles[style] > 1
         follows_an_end = number == 0 or _is_ended(lines[number - 1], lang)
         return style in ("bullet", "heading") or styles[style] > 1 or follows_an_end
 
@@ -107,7 +112,7 @@ def _find_breaks(rows: Sequence[_Row], markers: Sequence[str], lang: str) -> Ite
     short = [len(a) + 1 + len(b.split()[0]) < _FULL * width for a, b in pairwise(lines)]
     # A short line that is plainly wrapped shows that lengths mean nothing here.
     is_even = not any(a and b for a, b in zip(runs_on, short, strict=True))
-    is_list = not any(markers) and _is_list(lines, ended, runs_on)
+    is_list = not any(markers) and _is_list(rows, ended, runs_on, lang)
     is_table = len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0]
 
     found = Break.PARAGRAPH
@@ -123,6 +128,8 @@ def _find_breaks(rows: Sequence[_Row], markers: Sequence[str], lang: str) -> Ite
             found = Break.LINE
         elif is_list:
             found = Break.NONE if in_lower_case[n] and not ended[n] else end
+        elif n == 0 and short[n] and _is_greeting(line, following):
+            found = Break.LINE
         elif runs_on[n] or (any(markers) and rows[n + 1].indent > rows[0].indent):
             found = Break.NONE
         elif (
@@ -140,16 +147,45 @@ def _find_breaks(rows: Sequence[_Row], markers: Sequence[str], lang: str) -> Ite
         yield found
 
 
-def _is_list(lines: Sequence[str], ended: Sequence[bool], runs_on: Sequence[bool]) -> bool:
+def _is_list(
+    rows: Sequence[_Row], ended: Sequence[bool], runs_on: Sequence[bool], lang: str
+) -> bool:
     """Whether each line stands alone. Wrapped prose ends in a full stop, but its lines do not."""
+    lines = [row.text for row in rows]
+    if all(ended) or all(starmap(_are_parallel, pairwise(lines))):
+        return True
     n_like_prose = sum(
         wraps or (not is_ended and bool(_INNER_END.search(line)))
         for line, is_ended, wraps in zip(lines, ended, runs_on, strict=False)
     )
     n_odd = (len(lines) - 1) // _ODD_ONE_IN
-    has_items = len(lines) > 2 or all(" " in line or UNSPACED.match(line) for line in lines)
-    is_open = has_items and lines[-1].rstrip(_CLOSERS)[-1:] not in _STOPS
-    return n_like_prose <= n_odd and (all(ended) or is_open or n_odd > 0)
+    if n_like_prose > n_odd:
+        return False
+    is_open = lines[-1].rstrip(CLOSERS)[-1:] not in STOPS
+    if len(lines) == 2:
+        # A sentence without a full stop may be wrapped before its last few names.
+        first, second = (_has_common_word(line, lang) for line in lines)
+        is_tail = first and not second and not re.search("[,:]", lines[1])
+        has_items = all(" " in line or UNSPACED.match(line) for line in lines)
+        return is_open and has_items and not is_tail
+    lengths = [row.indent + len(" ".join(row.text.split())) for row in rows]
+    with_next = (n + 1 + len(line.split()[0]) for n, line in zip(lengths, lines[1:], strict=False))
+    return is_open or n_odd > 0 or min(with_next) + _SLACK < max(lengths)
+
+
+def _are_parallel(line: str, following: str) -> bool:
+    """Items are often alike and repeat a phrase, which two halves of a sentence seldom do."""
+    first, second = line.split(), following.split()
+    is_alike = line[0].isupper() and following[0].isupper() and abs(len(first) - len(second)) <= 2
+    return is_alike and any(a.islower() for a, _ in {*pairwise(first)} & {*pairwise(second)})
+
+
+def _has_common_word(line: str, lang: str) -> bool:
+    return any(word.islower() and word not in _word_lists(lang)[0] for word in line.split())
+
+
+def _is_greeting(line: str, following: str) -> bool:
+    return line.endswith(",") and len(line.split()) <= 3 and following[0].isupper()
 
 
 def _are_cells(line: str, following: str) -> bool:
@@ -163,8 +199,8 @@ def _is_headline(line: str, following: str, lang: str) -> bool:
 
 
 def _is_ended(line: str, lang: str) -> bool:
-    word = line.split()[-1].rstrip(_CLOSERS)
-    return word.endswith((*_STOPS, ":", ";")) and not _is_abbreviation(word, lang)
+    word = line.split()[-1].rstrip(CLOSERS)
+    return word.endswith((*STOPS, ":", ";")) and not _is_abbreviation(word, lang)
 
 
 def _runs_on(line: str, following: str, lang: str) -> bool:
