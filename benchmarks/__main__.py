@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     options = _make_parser().parse_intermixed_args(argv)
     specs = _make_specs(options)
     _check(options, specs)
-    given = {**vars(options), "f1": dict(options.f1)}
+    given = {**vars(options), "f1": dict(options.f1), "label_map": dict(options.label_map)}
     settings = Settings(**{field.name: given[field.name] for field in fields(Settings)})
     workloads = make_workloads(options.corpus, names=options.workloads, max_docs=options.docs)
     recorded = ("threads", "repeats", "seconds", "docs", "average", "gpu_id")
@@ -75,6 +75,7 @@ def _make_parser() -> argparse.ArgumentParser:
     add_many("--literal", "NAME", str, "also time the literal version of this pipeline of ours")
     add_many("--encoder", "MODEL", str, "also time one pass a pair of this Hugging Face model")
     add_many("--f1", "NAME=PERCENT", _named(float), "a system's F1; ours are otherwise scored")
+    add_many("--label-map", "OLD=NEW", _named(str), "a recogniser's type as the corpus has it")
     add_many(
         "--train",
         "'NAME=CONFIG ...'",

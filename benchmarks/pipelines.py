@@ -1,12 +1,14 @@
 """A spaCy pipeline, ours or a peer's, run from parsed Docs or from raw text."""
 
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_relvote import Relation
 from spacy_relvote.annotation.arguments import get_arguments, set_arguments
 from spacy_relvote.io.provenance import load_pipeline
 from spacy_relvote.pipeline.names import NAME_TAGGER
@@ -58,6 +60,19 @@ class Pipeline(System):
 
     def read_one(self, text: Text) -> None:
         self.nlp(self._start(text))
+
+    def extract(self, texts: list[str]) -> Iterator[Doc]:
+        """Docs with `doc._.relations`, into which rel_component's scores are turned."""
+        for doc in self.nlp.pipe(texts):
+            if Doc.has_extension("rel"):
+                entities = {span.start: span for span in doc.ents}
+                doc._.relations = [
+                    Relation(entities[head], entities[tail], label)
+                    for (head, tail), scores in doc._.rel.items()
+                    for label, score in scores.items()
+                    if score >= 0.5
+                ]
+            yield doc
 
     def fresh(self, doc: Doc) -> Doc:
         return self._offer_arguments(doc.copy())

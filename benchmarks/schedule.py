@@ -23,6 +23,7 @@ class Settings:
     average: str
     score: bool
     f1: Mapping[str, float]
+    label_map: Mapping[str, str]
 
 
 def measure_systems(
@@ -51,6 +52,9 @@ def measure_systems(
             if spec.kind == OURS and settings.score and result["f1"] is None:
                 announce(f"Scoring {spec.name}")
                 result["f1"] = timer("score", settings.corpus, settings.average)
+            if settings.score and result.get("has_recogniser"):
+                options = settings.corpus, settings.average, settings.label_map
+                result["f1_from_strings"] = timer("score_strings", *options)
             if spec.kind == LITERAL and SHORT in workloads:
                 ours = next(s.name for s in specs if (s.kind, s.source) == (OURS, spec.source))
                 n_docs = result[PARSED][SHORT]["docs"]

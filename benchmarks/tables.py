@@ -63,11 +63,15 @@ def _speeds(results: Results, source: str) -> Iterator[str]:
             text += f" [{timing['docs']}]"
         return text
 
+    def f1(system: Results) -> list[str]:
+        score = system.get("f1_from_strings")
+        return ["" if score is None else f"{score:.1f}"] * (source == RAW)
+
     yield f"### {_TITLES[source]}"
     yield _table(
-        ["System", *results["workloads"]],
+        ["System", *results["workloads"], *["End-to-end F1"] * (source == RAW)],
         [
-            [name, *(cell(system, workload) for workload in results["workloads"])]
+            [name, *(cell(system, workload) for workload in results["workloads"]), *f1(system)]
             for name, system in systems.items()
         ],
     )

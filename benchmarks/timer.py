@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+from spacy.training import Example
 from spacy.util import import_file
 
 from spacy_relvote import RelvoteError
@@ -91,6 +92,16 @@ class Timer:
         from spacy_relvote.training.evaluation import predict_corpus, score_corpus
 
         return 100 * score_corpus(predict_corpus(self.system.nlp, corpus))[f"rel_{average}_f"]
+
+    def score_strings(self, corpus: Path, average: str, label_map: dict[str, str]) -> float:
+        """The end-to-end F1 in percent. `label_map` renames the recogniser's types."""
+        from spacy_relvote.evaluation.scorer import score_relations
+        from spacy_relvote.io.corpus_files import read_docs
+
+        system: Any = self.system
+        golds = [doc for _, doc in read_docs(system.vocab, corpus)]
+        examples = map(Example, system.extract([doc.text for doc in golds]), golds, strict=True)
+        return 100 * score_relations(examples, label_map=label_map)[f"rel_{average}_f"]
 
     def _time(self, run: Callable[[Any], None], inputs: object) -> float:
         start = self._clock()
