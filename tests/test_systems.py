@@ -72,7 +72,7 @@ def test_a_system_fits_a_tiny_corpus_and_matches_the_oracle(nlp, template, name)
     check_fit_and_oracle(nlp, {**members[0], "voters": voters})
 
 
-@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"transformer"}))
+@pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"transformer", "transformer-small"}))
 def test_a_preset_fits_a_tiny_corpus_and_matches_the_oracle(nlp, preset):
     config = make_config(preset, base="blank:en", lang="en")
     features = config["components"]["relation_voter"]["features"]

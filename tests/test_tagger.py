@@ -103,6 +103,17 @@ def test_nested_and_overlapping_spans_need_no_setting():
     ]
 
 
+@pytest.mark.parametrize("stop", ["", "."])
+def test_a_full_stop_that_a_tokenised_corpus_left_on_a_name_stays_out_of_ordinary_text(stop):
+    nlp, golds = spacy.blank("en"), []
+    for person, firm in product(PEOPLE, FIRMS):
+        golds.append(doc := nlp(f"Then , {person} left {firm}."))
+        doc.ents = [Span(doc, 2, 3, "P"), Span(doc, 4, 5 + len(stop), "O")]
+    train_tagger(nlp, golds)
+    assert names(nlp("Then , Ada left Acme.")) == [(f"Acme{stop}", "O"), ("Ada", "P")]
+    assert names(nlp("Then, Ada left Acme.")) == [("Acme", "O"), ("Ada", "P")]
+
+
 def test_no_span_runs_over_the_end_of_a_sentence(nlp):
     tokens = Tokens.of_words([nlp("Ada left. Acme grew."), nlp("Bo came")])
     starts, ends = propose_spans(tokens, np.ones((8, 2)), longest=9)

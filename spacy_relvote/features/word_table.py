@@ -40,7 +40,7 @@ def index_vectors(vocab: Vocab, n_rows: int) -> tuple[Array, Array, Array]:
         return keys, np.arange(len(keys)), to_numpy(vectors.get_batch(keys.tolist()))
 
     def is_needed(key: int, row: int) -> bool:
-        word = strings[key] if key in strings else ""  # noqa: SIM401 (it has no `get`)
+        word = strings[key] if key in strings else ""  # noqa: SIM401 (it has no `get`)  # type: ignore[operator]
         return word == word.lower() or vectors.key2row.get(get_string_id(word.lower())) != row
 
     keys = np.fromiter(vectors.key2row, np.uint64)

@@ -29,6 +29,8 @@ def align_gold(
     spans_key: str | None,
     labels: Sequence[str],
     tags: Array,
+    *,
+    strip_stops: bool,
 ) -> Gold:
     """By character offsets. An entity that ends inside a token makes its tokens unjudged."""
     spans, is_judged = {}, np.zeros(len(tokens.words), bool)
@@ -53,6 +55,8 @@ def align_gold(
                     "entity_tagger. Initialise it on all of the data."
                 )
             start, end = bisect_right(ends, entity.start_char), bisect_left(starts, entity.end_char)
+            if strip_stops and end - start > 1 and entity.text.endswith("."):
+                end -= ends[end - 2] == starts[end - 1] == entity.end_char - 1
             if (
                 start < end
                 and starts[start] >= entity.start_char

@@ -39,6 +39,7 @@ from ..factories import LOCK_ENTITIES
 from .gold import align_gold
 from .loss import tagger_loss
 from .spans import choose_spans, make_spans, propose_spans
+from .stops import count_included, include_stops
 
 _FORMAT_VERSION = 1
 # A span may be this many times as long as the longest in the training data.
@@ -124,7 +125,9 @@ class EntityTagger(BatchedPipe):
             return losses
         values = xp2torch(self.model.ops.xp.concatenate(outputs), requires_grad=True)
         tags = np.array([*map(get_string_id, self.cfg["tags"])], np.uint64)
-        gold = align_gold(examples, tokens, self.spans_key, self.labels, tags)
+        gold = align_gold(
+            examples, tokens, self.spans_key, self.labels, tags, strip_stops=self.cfg["has_stops"]
+        )
         loss, *judged = tagger_loss(
             self._head,
             values[tokens.sources],
@@ -152,7 +155,7 @@ class EntityTagger(BatchedPipe):
         """Learn the types, their greatest length and whether they nest, and draw fresh weights."""
         validate_get_examples(get_examples, "EntityTagger.initialize")
         names, tags = {*(labels or ()), *(() if "longest" in self.cfg else self.labels)}, set()
-        longest, n_spans, n_flat, sample = 1, 0, 0, list[Doc]()
+        longest, n_spans, n_flat, n_stops, sample = 1, 0, 0, 0, list[Doc]()
         for example in get_examples():
             if len(sample) < 10:
                 sample.append(example.predicted)
@@ -162,12 +165,14 @@ class EntityTagger(BatchedPipe):
             for span in entities:
                 longest = max(longest, len(span), len(move_span(span, example.predicted)))
             n_spans, n_flat = n_spans + len(entities), n_flat + len(filter_spans(entities))
+            n_stops += count_included(example.predicted, entities)
         if not names:
             raise RelvoteError(
                 "entity_tagger has nothing to learn: no training example has entities."
             )
         self.cfg.update(labels=sorted(names), longest=math.ceil(_LENGTH_SLACK * longest))
         self.cfg["is_nested"] = n_flat < (1 - NESTED_SHARE) * n_spans
+        self.cfg["has_stops"] = n_stops > 0
         self.cfg["tags"] = [self.vocab.strings[key] for key in sorted(tags - {0})]
         tok2vec = self.model.get_ref("tok2vec")
         sizes = {"input_width": encoder_width(tok2vec, sample, nlp), "n_labels": len(names)}
@@ -219,7 +224,8 @@ class EntityTagger(BatchedPipe):
         found = choose_spans(
             *judged, threshold=self.threshold, is_nested=self.cfg["is_nested"], taken=taken
         )
-        return make_spans(docs, tokens, found, self.labels)
+        spans = make_spans(docs, tokens, found, self.labels)
+        return [*map(include_stops, docs, spans, strict=True)] if self.cfg["has_stops"] else spans
 
     def _pass_on_mistakes(self, docs: list[Doc], found: list[list[tuple[Span, float]]]) -> None:
         """In some training Docs, wrong entities replace the gold arguments that they touch.
