@@ -3,6 +3,7 @@
 import json
 import textwrap
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -270,6 +271,22 @@ def test_spacys_commands_take_its_config(folder, tmp_path):
         spacy.load(tmp_path / "model-best").pipe_names
         == spacy.load(folder / "model-best").pipe_names
     )
+
+
+@pytest.mark.parametrize("recogniser", ["ner", "spancat"])
+def test_a_config_of_0_3_0_still_trains_spacys_recogniser(folder, recogniser, tmp_path):
+    docs = [*DocBin().from_disk(folder / "dev.spacy").get_docs(spacy.blank("en").vocab)]
+    for doc in docs if recogniser == "spancat" else ():
+        doc.spans["relation_arguments"] = doc.ents
+    DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / "train.spacy")
+    Path(__file__).with_name("release-0.3.0").joinpath(f"{recogniser}.cfg").copy(
+        tmp_path / "config.cfg"
+    )
+    settings = "--output", tmp_path, "--training.max_steps", 3
+    run(*train_command(tmp_path, *settings, dev="train.spacy"))
+    nlp = spacy.load(tmp_path / "model-best")
+    assert {"ORG", "PERSON"} <= {*nlp.pipe_labels[recogniser]}
+    assert "works_for" in nlp.pipe_labels["relation_voter"] and nlp(TEXT).has_annotation("DEP")
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=needs_cuda)])
