@@ -68,10 +68,14 @@ def test_a_format_is_recognised_and_reads_the_same_however_it_was_saved(read, fo
 
 
 @pytest.mark.parametrize("format", FILES)
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_another_encoding_is_named(read, format, encoding):
-    with pytest.raises(RelvoteError, match=r"a\.\w+, line \d+: not UTF-8"):
-        read({name: text.encode(encoding) for name, text in FILES[format].items()})
+def test_another_encoding_takes_a_byte_order_mark_or_the_option(read, format):
+    def saved(encoding):
+        return {name: text.encode(encoding) for name, text in FILES[format].items()}
+
+    with pytest.raises(RelvoteError, match=r"a\.\w+, \w+ \d+: not UTF-8.*--encoding"):
+        read(saved("cp1252"))
+    assert read(saved("cp1252"), encoding="cp1252").relations == EXPECTED
+    assert read(saved("utf-16")).relations == EXPECTED
 
 
 def test_offsets_that_count_decomposed_accents_give_the_composed_text(read):

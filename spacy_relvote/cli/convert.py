@@ -16,16 +16,17 @@ from wasabi import msg
 from ..errors import RelvoteError
 from ..io.outputs import write_files
 from ..io.provenance import DEFAULT_BASE
-from .options import BASE_HELP, split_names
+from .options import BASE_HELP, EncodingOption, Ends, FieldsOption, split_names
 from .reports import check_outputs, print_table, tell
 lazy from ..formats import selection
-lazy from ..formats.ledger import DOCUMENTS, FILES, RELATIONS, UNRELATED, Ledger
+lazy from ..formats.ledger import DOCUMENTS, FILES, OTHER, RELATIONS, UNRELATED, Ledger
 lazy from ..formats.offsets import compose
 lazy from ..formats.parsing import parse_entries
 lazy from ..formats.readers import READERS
 lazy from ..formats.reading import Reader
 lazy from ..formats.record import error_context
 lazy from ..formats.selection import Entry, Selection, cut_lines, hold_out
+lazy from ..formats.settings import Settings, parse_fields
 lazy from ..formats.sources import Source
 lazy from ..formats.validation import UNLABELLED, Labels
 lazy from ..pipeline.components import load_parser
@@ -52,6 +53,10 @@ class ReadOptions:
     ids_checksum: str | None = None
     label_map: Sequence[str] = ()
     lines: bool = False
+    fields: Sequence[str] = ()
+    encoding: str | None = None
+    ends: Ends | None = None
+    skip_bad: bool = False
 
 
 def convert(
@@ -78,6 +83,14 @@ def convert(
     ids_checksum: Annotated[str | None, Option(help="The MD5 that --ids must have.")] = None,
     names: Annotated[bool, Option("--names", help="Also store the base's name tags.")] = False,
     lemmas: Annotated[bool, Option("--lemmas", help="Also store the base's lemmas.")] = False,
+    fields: FieldsOption = None,
+    encoding: EncodingOption = None,
+    ends: Annotated[
+        Ends | None, Option(help="Whether a span's end is its last position. Default: by evidence.")
+    ] = None,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Enter unreadable records in the ledger, and go on.")
+    ] = False,
 ) -> None:
     """Convert an annotated corpus for training and evaluation."""
     options = ReadOptions(
@@ -90,6 +103,10 @@ def convert(
         ids_checksum,
         label_map or (),
         lines,
+        fields or (),
+        encoding,
+        ends,
+        skip_bad,
     )
     shares = shares or ("80,10,10" if split else None)
     if shares is not None and dev is not None:
@@ -125,6 +142,8 @@ def convert(
     write_files(contents)
     if not weights:
         _warn_of_mixed_parts(reader.files)
+    for warning in reader.ledger.warnings:
+        print(f"Warning: {warning}")
     if ignored:
         msg.warn(f"These fields are not part of the format and have no effect: {sorted(ignored)}")
     for path, part in zip(outputs, parts, strict=True):
@@ -141,7 +160,8 @@ def read_entries(
         raise RelvoteError("--ids-checksum is the MD5 of the --ids file. Name that file too.")
     chosen = Selection(inputs.domains, inputs.ids, inputs.ids_checksum)
     labels = Labels(_parse_label_map(inputs.label_map), default_label)
-    reader = Reader(inputs.format, labels, chosen)
+    settings = Settings(parse_fields(inputs.fields), inputs.encoding, inputs.ends)
+    reader = Reader(inputs.format, labels, chosen, settings, inputs.skip_bad)
     entries, ignored = list[Entry](), set[str]()
     for record in reader.read(inputs.paths, member=inputs.member, checksum=inputs.checksum):
         ignored |= record.other_fields()
@@ -168,7 +188,7 @@ def print_ledger(ledger: Ledger) -> None:
     rows = [
         (kind, *counts.values())
         for kind, counts in ledger.totals().items()
-        if counts["read"] or kind not in (FILES, UNRELATED)
+        if counts["read"] or kind not in (FILES, UNRELATED, OTHER)
     ]
     print_table(("", "Read", "Kept", "Repaired", "Dropped"), rows)
     for (outcome, kind, reason), places in sorted(ledger.entries.items()):

@@ -14,6 +14,11 @@ class Entities(StrEnum):
     predicted = "predicted"
 
 
+class Ends(StrEnum):
+    inclusive = "inclusive"
+    exclusive = "exclusive"
+
+
 ModelArgument = Annotated[str, Argument(help="A trained pipeline: a folder or a package.")]
 DataArgument = Annotated[Path, Argument(help="A .spacy corpus.")]
 EntitiesOption = Annotated[
@@ -22,6 +27,12 @@ EntitiesOption = Annotated[
 ]
 ScoresOption = Annotated[Path | None, Option(help="Write the scores to this JSON file.")]
 ThresholdOption = Annotated[float | None, Option(help="Keep relations with this score or more.")]
+FieldsOption = Annotated[
+    list[str] | None, Option(help="ROLE=NAME,...: which column, key or feature holds what.")
+]
+EncodingOption = Annotated[
+    str | None, Option(help="That of files without a BOM, such as cp1252. Default: UTF-8.")
+]
 GpuIdOption = Annotated[int, Option(help="A GPU's number, or -1 for the CPU.")]
 
 

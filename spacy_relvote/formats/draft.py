@@ -1,11 +1,13 @@
 """What every reader yields: a document as its file has it, before anything is checked."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ..errors import RelvoteError
 from ..text.layout import UNSPACED
-from .record import Extent
+from .record import Extent, error_context
+from .settings import Ambiguity
 
 # What the Penn Treebank's tokens put for brackets. Raw text has the brackets themselves.
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
@@ -23,6 +25,7 @@ class Mention:
     # Further fields of the span's record.
     fields: dict[str, Any] = field(default_factory=dict)
     repair: str | None = None
+    loss: str | None = None
 
 
 @dataclass
@@ -57,6 +60,12 @@ class Draft:
     # A fault stops the conversion, where otherwise the span or relation would be dropped.
     is_strict: bool = False
     loss: str | None = None
+    # Annotation that a record has no room for, such as an attribute: its name, and the reason.
+    other_losses: list[tuple[str, str]] = field(default_factory=list)
+    # Each is shown once, however many drafts have it.
+    warnings: list[str] = field(default_factory=list)
+    # Why the record could not be read, after its place.
+    fault: str | None = None
 
     @classmethod
     def of_words(cls, sentences: Sequence[Sequence[str]], **settings: Any) -> Draft:
@@ -84,6 +93,18 @@ class Draft:
             extent = len(self.text), len(self.text) + 1
         self.mentions.append(Mention(key, [extent], label))
         return self.mentions[-1]
+
+
+def try_reading(place: str, read: Callable[[], Iterable[Draft]]) -> Iterator[tuple[str, Draft]]:
+    """The drafts of one record with their place, or one with the fault that `read` raises."""
+    try:
+        with error_context(place):
+            drafts = list(read())
+    except Ambiguity:
+        raise
+    except RelvoteError as error:
+        drafts = [Draft("", fault=str(error))]
+    return ((place, draft) for draft in drafts)
 
 
 def restore_brackets(words: Iterable[str]) -> list[str]:

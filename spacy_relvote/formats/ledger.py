@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 FILES, DOCUMENTS, SPANS, RELATIONS = "files", "documents", "spans", "relations"
-UNRELATED = "unrelated pairs"
+UNRELATED, OTHER = "unrelated pairs", "other annotations"
 
 
 class Ledger:
@@ -15,6 +15,8 @@ class Ledger:
         self.kept: Counter[str] = Counter()
         # The places, by outcome, kind of item and reason.
         self.entries: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        # In order, and each once.
+        self.warnings: dict[str, None] = {}
 
     def keep(self, kind: str, place: str = "", repair: str | None = None) -> None:
         self.kept[kind] += 1
@@ -23,6 +25,9 @@ class Ledger:
 
     def drop(self, kind: str, place: str, reason: str) -> None:
         self.entries["dropped", kind, reason].append(place)
+
+    def warn(self, message: str) -> None:
+        self.warnings[message] = None
 
     def totals(self) -> dict[str, dict[str, int]]:
         counts: Counter[tuple[str, str]] = Counter()
@@ -35,7 +40,7 @@ class Ledger:
                 "repaired": counts["repaired", kind],
                 "dropped": counts["dropped", kind],
             }
-            for kind in (FILES, DOCUMENTS, SPANS, RELATIONS, UNRELATED)
+            for kind in (FILES, DOCUMENTS, SPANS, RELATIONS, UNRELATED, OTHER)
         }
 
     def to_data(self) -> dict[str, Any]:
@@ -43,4 +48,9 @@ class Ledger:
             {"outcome": outcome, "kind": kind, "reason": reason, "places": places}
             for (outcome, kind, reason), places in sorted(self.entries.items())
         ]
-        return {"formats": dict(self.formats), "totals": self.totals(), "entries": entries}
+        return {
+            "formats": dict(self.formats),
+            "totals": self.totals(),
+            "entries": entries,
+            "warnings": [*self.warnings],
+        }

@@ -7,11 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import RelvoteError
-from .draft import Draft
+from .draft import Draft, try_reading
+from .fields import check_roles
 from .items import is_json, read_items
-from .ledger import FILES, Ledger
-from .readers import FILE_READERS, FORMATS, JSON_READERS, ace, jsonl
+from .ledger import DOCUMENTS, FILES, Ledger
+from .readers import FILE_READERS, FORMATS, JSON_READERS, READERS, ace, jsonl
 from .record import Record, error_context
+from .settings import Ambiguity, Settings
 from .sources import Source, check_md5, find_sources, is_collection
 from .validation import Habits, Labels, drop_document, validate_draft
 
@@ -29,6 +31,8 @@ class Reader:
     format: str | None = None
     labels: Labels = field(default_factory=Labels)
     exclude: Callable[[Draft], str | None] = lambda draft: None
+    settings: Settings = field(default_factory=Settings)
+    skip_bad: bool = False
     ledger: Ledger = field(default_factory=Ledger)
     files: set[str] = field(default_factory=set)
 
@@ -43,14 +47,24 @@ class Reader:
     ) -> Iterator[Record]:
         for path in paths:
             for drafts in self._open(path, member, checksum):
-                habits = Habits(partial(_without_places, drafts))
-                for place, draft in drafts():
-                    if reason := draft.loss or self.exclude(draft):
-                        drop_document(draft, place, reason, self.ledger)
-                        continue
-                    with error_context(place):
-                        record = validate_draft(draft, place, habits, self.labels, self.ledger)
-                    yield record
+                yield from self._settle(drafts)
+
+    def _settle(self, drafts: Drafts) -> Iterator[Record]:
+        habits = Habits(partial(_without_places, drafts))
+        for place, draft in _ending_at_fault(drafts):
+            if draft.fault is not None:
+                self._skip(draft.fault)
+            elif reason := draft.loss or self.exclude(draft):
+                drop_document(draft, place, reason, self.ledger)
+            else:
+                with error_context(place):
+                    record = validate_draft(draft, place, habits, self.labels, self.ledger)
+                yield record
+
+    def _skip(self, fault: str) -> None:
+        if not self.skip_bad:
+            raise RelvoteError(f"{fault} To leave out what cannot be read, add --skip-bad.")
+        self.ledger.drop(DOCUMENTS, fault.removesuffix("."), "it cannot be read")
 
     def _open(self, path: Path, member: str | None, checksum: str | None) -> Iterator[Drafts]:
         if self.format == "ace" or (self.format is None and ace.recognises(path)):
@@ -63,7 +77,7 @@ class Reader:
             yield partial(ace.read, path)
             return
         check_md5(path, checksum)
-        sources = find_sources(path, member)
+        sources = find_sources(path, member, self.settings)
         if not is_collection(path) or (member is not None and len(sources) == 1):
             yield from self._open_file(sources[0], self.format or _require_format(sources[0]))
             return
@@ -88,6 +102,7 @@ class Reader:
         source = (format == "brat" and source.beside(".ann")) or source
         identity = str(source.path.resolve()) if isinstance(source.path, Path) else source.name
         if identity not in self.files:
+            check_roles(self.settings.fields, getattr(READERS[format], "ROLES", ()))
             self.files.add(identity)
             self.ledger.formats[format] += 1
             self.ledger.keep(FILES)
@@ -97,28 +112,41 @@ class Reader:
                 yield partial(_read_json, source, format)
 
 
+def _ending_at_fault(drafts: Drafts) -> Iterator[tuple[str, Draft]]:
+    """An error that a reader raises ends its file."""
+    try:
+        yield from drafts()
+    except Ambiguity:
+        raise
+    except RelvoteError as error:
+        yield "", Draft("", fault=str(error))
+
+
 def _without_places(drafts: Drafts) -> Iterator[Draft]:
-    return (draft for _, draft in drafts())
+    return (draft for _, draft in _ending_at_fault(drafts))
 
 
 def _read_json(source: Source, format: str) -> Iterator[tuple[str, Draft]]:
-    for place, item in read_items(source.read_text(), source.name):
-        with error_context(place):
-            drafts = list(JSON_READERS[format].read(item))
-        for draft in drafts:
-            yield place, draft
+    read = JSON_READERS[format].read
+    for row in read_items(source):
+        if row.fault is not None:
+            yield row.place, Draft("", fault=f"{row.place}: {row.fault}.")
+        else:
+            yield from try_reading(row.place, partial(read, row.values, source.settings))
 
 
 def _recognise(source: Source) -> str | None:
     for name, reader in FILE_READERS.items():
         if reader.recognises(source):
             return name
-    if is_json(text := source.read_text()):
-        for _, item in islice(read_items(text, source.name), _N_ITEMS_SAMPLED):
+    if is_json(source.read_start()):
+        first = None
+        for row in islice(read_items(source), _N_ITEMS_SAMPLED):
+            first = first or row
             for name, reader in JSON_READERS.items():
-                if reader.recognises(item):
+                if reader.recognises(row.values):
                     return name
-        if any(map(jsonl.resembles, (item for _, item in islice(read_items(text, ""), 1)))):
+        if first and (first.fault or jsonl.resembles(first.values)):
             return "jsonl"
     return None
 

@@ -145,4 +145,5 @@ def error_context(place: str) -> Iterator[None]:
         field = f"'{path[1:]}': " if path else ""
         raise RelvoteError(f"{place}: {field}{detail}.") from error
     except ValueError as error:
-        raise RelvoteError(f"{place}: {str(error).rstrip('.')}.") from error
+        kind = type(error) if isinstance(error, RelvoteError) else RelvoteError
+        raise kind(f"{place}: {str(error).rstrip('.')}.") from error

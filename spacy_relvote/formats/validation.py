@@ -10,7 +10,7 @@ from typing import Any
 from ..annotation.relations import NO_RELATION
 from ..text.tokenization import trim
 from .draft import Draft, DraftRelation, Mention
-from .ledger import DOCUMENTS, RELATIONS, SPANS, UNRELATED, Ledger
+from .ledger import DOCUMENTS, OTHER, RELATIONS, SPANS, UNRELATED, Ledger
 from .offsets import Counting, align, clean, compose, count_misfits, reads_as_quoted
 from .record import UNTYPED, Extent, Record
 
@@ -61,6 +61,10 @@ def validate_draft(
         settler.add_relation(link)
     record = settler.to_record()
     ledger.keep(DOCUMENTS, place, change)
+    for name, reason in draft.other_losses:
+        ledger.drop(OTHER, f"{place}, {name}", reason)
+    for warning in draft.warnings:
+        ledger.warn(warning)
     return record
 
 
@@ -87,8 +91,11 @@ class _Settler:
         text, numbers = self.draft.text, dict[tuple[int, int, str], int]()
         mentions = self.draft.mentions if self.draft.is_strict else _relocate(self.draft)
         for position, mention in enumerate(mentions):
-            extent = min(s for s, _ in mention.parts), max(end for _, end in mention.parts)
             place = f"{self.place}, span {mention.key}"
+            if mention.loss is not None:
+                self.ledger.drop(SPANS, place, mention.loss)
+                continue
+            extent = min(s for s, _ in mention.parts), max(end for _, end in mention.parts)
             if fault := _find_fault(text, mention, extent):
                 if self.draft.is_strict:
                     raise ValueError(f"spans[{position}] ({extent[0]} to {extent[1]}): {fault}")

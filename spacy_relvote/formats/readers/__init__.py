@@ -1,8 +1,8 @@
 """One small reader for each format. Each yields drafts, which `validate_draft` checks.
 
-A JSON reader has `recognises(item)` and `read(item)`, for one object of the file. A file reader
-has `recognises(source)` and `read(source)`, which also gives each draft's place. `HINT` says how to
-export with relations.
+A JSON reader has `recognises(item)` and `read(item, settings)`, for one object of the file. A file
+reader has `recognises(source)` and `read(source)`, which also gives each draft's place. `HINT` says
+how to export with relations, and `ROLES`, if there are any, are those that `--fields` may name.
 """
 
 from types import ModuleType

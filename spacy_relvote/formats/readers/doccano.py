@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
+from ..settings import Settings
 
 HINT = "In doccano, the project needs 'Use relation labeling', and the export is JSONL(relation)."
 
@@ -36,7 +37,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return has_spans and "text" in item and not {"spans", "tokens"} & item.keys()
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     if "entities" not in item and {"label", "labels"} & item.keys():
         raise ValueError(f"the export has no relations. {HINT.rstrip('.')}")
     example = _Example.model_validate(item)

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation
 from ..record import Index
+from ..settings import Settings
 
 HINT = "List them under 'labels': DocRED's test file has none."
 
@@ -40,7 +41,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return "vertexSet" in item
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     document = _Document.model_validate(item)
     draft = Draft.of_words(document.sents, fields={"id": document.title})
     starts = [0, *accumulate(map(len, document.sents))]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
 from ..draft import Draft, DraftRelation, restore_brackets
+from ..settings import Settings
 
 HINT = "List them under 'relations'."
 
@@ -38,7 +39,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return isinstance(words, list) and "text" not in item and bool({"ner", "relations"} & {*item})
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     if "sentence" in item:
         item = {"sentences": [item["sentence"]], **item}
     document = _Document.model_validate(item)

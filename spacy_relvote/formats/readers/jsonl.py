@@ -5,6 +5,7 @@ from typing import Any
 
 from ..draft import Draft, DraftRelation, Mention
 from ..record import UncheckedRecord
+from ..settings import Settings
 
 HINT = "List them under 'relations'."
 
@@ -20,7 +21,7 @@ def resembles(item: dict[str, Any]) -> bool:
     return "text" in item or "spans" in item
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     yield to_draft(UncheckedRecord.model_validate(item))
 
 

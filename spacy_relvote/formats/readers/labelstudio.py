@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
+from ..settings import Settings
 
 HINT = "In Label Studio, export as JSON: JSON-MIN and CSV leave the relations out."
 
@@ -44,7 +45,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return _is_minimal(item) or (isinstance(item.get("data"), dict) and "text" not in item)
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     if _is_minimal(item):
         raise ValueError(f"the export has no relations. {HINT.rstrip('.')}")
     # An export always has "annotations". Our own file for importing has only its predictions.

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, Mention, restore_brackets
+from ..settings import Settings
 from .semeval import link_pair
 
 HINT = "Every record's 'relation' says that its pair is unrelated."
@@ -28,7 +29,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return {"h", "t"} <= item.keys()
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     pair = _Pair.model_validate(item)
     entities = {"h": pair.h, "t": pair.t}
     if pair.token is None:

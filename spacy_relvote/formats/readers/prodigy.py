@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
 from ..record import Extent, Index
+from ..settings import Settings
 
 HINT = "In Prodigy, run db-out on the dataset of the rel.manual recipe, and not of ner.manual."
 
@@ -47,7 +48,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return "text" in item and ("_input_hash" in item or has_parts)
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     task = _Task.model_validate(item)
     draft = Draft(task.text, fields={"meta": task.meta or None, "id": item.get("id")})
     if task.answer != "accept":

@@ -17,7 +17,7 @@ _UNRELATED = ("Other", "NA", NO_RELATION)
 
 
 def recognises(source: Source) -> bool:
-    first_line = source.read_text().lstrip().partition("\n")[0]
+    first_line = source.read_start().lstrip().partition("\n")[0]
     return "<e1>" in first_line and not first_line.startswith(("{", "["))
 
 

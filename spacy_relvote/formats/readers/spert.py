@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation
 from ..record import Index, Label
+from ..settings import Settings
 
 HINT = "List them under 'relations'."
 
@@ -34,7 +35,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return {"tokens", "entities"} <= item.keys()
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     sentence = _Sentence.model_validate(item)
     draft = Draft.of_words([sentence.tokens], fields={"id": sentence.orig_id})
     for number, entity in enumerate(sentence.entities):

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, restore_brackets
+from ..settings import Settings
 from .semeval import link_pair
 
 HINT = "Every record's 'relation' says that its pair is unrelated."
@@ -27,7 +28,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return {"subj_start", "obj_start"} <= item.keys()
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     pair = _Pair.model_validate({"token": item.get("tokens"), **item})
     draft = Draft.of_words([restore_brackets(pair.token)], fields={"id": pair.id})
     draft.add_words("subj", pair.subj_start, pair.subj_end + 1, pair.subj_type)

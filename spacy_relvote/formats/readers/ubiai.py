@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
+from ..settings import Settings
 
 HINT = "In UBIAI, choose the export format for relations."
 
@@ -35,7 +36,7 @@ def recognises(item: dict[str, Any]) -> bool:
     return {"document", "tokens"} <= item.keys()
 
 
-def read(item: dict[str, Any]) -> Iterator[Draft]:
+def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     document = _Document.model_validate(item)
     yield Draft(
         document.document,

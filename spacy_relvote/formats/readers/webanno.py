@@ -39,7 +39,7 @@ class _Layer:
 
 
 def recognises(source: Source) -> bool:
-    return source.read_text().lstrip().startswith("#FORMAT=WebAnno TSV")
+    return source.read_start().lstrip().startswith("#FORMAT=WebAnno TSV")
 
 
 def read(source: Source) -> Iterator[tuple[str, Draft]]:
