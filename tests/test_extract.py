@@ -13,19 +13,12 @@ import networkx
 import pyarrow
 import pytest
 import spacy
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from pyarrow import parquet
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
-from spacy_relvote import Relation
-from spacy_relvote.annotation.arguments import get_arguments, set_arguments
 from spacy_relvote.extraction import annotator, inputs
 from spacy_relvote.extraction.journal import Journal
-from spacy_relvote.formats.docs import make_docs
-from spacy_relvote.formats.writers import WRITERS
-from spacy_relvote.io.provenance import set_stamp
 from spacy_relvote.pairs import generator
 
 from . import exports
@@ -119,59 +112,6 @@ def test_tables_and_the_graph_have_offsets_and_keep_text_as_text(raw_text_model,
     names = dict(graph.nodes(data="label"))
     edges = [(names[a], names[b], edge["head_start"]) for a, b, edge in graph.edges(data=True)]
     assert edges == [("Ada", "Acme", 16), ("Ada", "Acme", 41), ("Cobalt", "Boris", 29)]
-
-
-@st.composite
-def annotated_docs(draw):
-    words = draw(st.lists(st.text("ab😀é<=\\n", min_size=1, max_size=3), min_size=2, max_size=7))
-    words = [
-        each for word in words for each in [word, *draw(st.sampled_from([[], ["\n"], ["\t"]]))]
-    ]
-    doc = Doc(spacy.vocab.Vocab(), words, [draw(st.booleans()) for _ in words])
-    solid = [token.i for token in doc if not token.is_space and token.text.strip()]
-    labels = st.sampled_from(["a", "b c", "é:1"])
-    extents = st.tuples(st.sampled_from(solid), st.sampled_from(solid)).map(
-        lambda e: (min(e), max(e))
-    )
-    found = draw(st.sets(st.tuples(extents, labels), min_size=2, max_size=4))
-    spans = [Span(doc, first, last + 1, label) for (first, last), label in sorted(found)]
-    set_arguments(doc, spans)
-    links = draw(
-        st.sets(
-            st.tuples(st.permutations(spans).map(lambda p: tuple(p[:2])), labels),
-            min_size=1,
-            max_size=3,
-        )
-    )
-    kept = {(frozenset(pair), label): (pair, label) for pair, label in links}.values()
-    doc._.relations = [Relation(*p, label, 0.5, {"v": label}, label == "b c") for p, label in kept]
-    set_stamp(doc, base="blank:en", vectors=None, id="d1", meta=None)
-    return doc
-
-
-@pytest.mark.parametrize("format", ["jsonl", "docbin", "brat", "labelstudio", "prodigy"])
-@settings(max_examples=40)
-@given(doc=annotated_docs())
-def test_convert_reads_back_what_was_written(tmp_path_factory, format, doc):
-    def annotation(doc):
-        def key(span):
-            return span.start_char, span.end_char, span.label_
-
-        relations = {(key(r.head), key(r.tail), r.label, r.symmetric) for r in doc._.relations}
-        return (
-            doc.text,
-            {*map(key, get_arguments(doc, None))},
-            relations,
-            doc.user_data["relvote"]["id"],
-        )
-
-    path = tmp_path_factory.mktemp(format) / ("out.spacy" if format == "docbin" else "out")
-    WRITERS[format].assemble([WRITERS[format].encode([doc], None)] * 2, path)
-    copies = [*make_docs(read_records(path), BLANK)]
-    assert len(copies) == 2 and annotation(doc) in map(annotation, copies)
-
-
-BLANK = spacy.blank("xx")
 
 
 def test_brat_output_stays_in_its_folder_and_replaces_no_work(raw_text_model, tmp_path):

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from typer import Argument, Exit, Option
 
 from ..errors import RelvoteError
-from ..io.outputs import refuse_folder, replacing
+from ..io.outputs import refuse_folder
 from ..io.workers import map_in_order
 from .options import GpuIdOption, ModelArgument, ThresholdOption
 from .reports import check_outputs, tell, use_device
@@ -23,6 +23,7 @@ lazy from ..extraction.annotator import Annotator, make_batches
 lazy from ..extraction.inputs import Input, Item
 lazy from ..extraction.journal import SUFFIX, Journal, open_journal
 lazy from ..formats.writers import WRITERS, choose_format
+lazy from ..formats.writers.output import Output
 lazy from ..pipeline.components import get_relation_pipe, load_with_voter, relation_pipes
 
 Frame = dict[str, Any]
@@ -86,8 +87,10 @@ def extract(
         if not totals["documents"]:
             journal.clear()
             raise RelvoteError(f"No document of {source.path} could be read. Nothing was written.")
-        with replacing(output, mark="extract") as whole:
-            writer.assemble((frame["encoded"] for frame in journal.batches()), whole)
+        target = _with_labels(output, nlp)
+        writer.write((frame["encoded"] for frame in journal.batches()), target)
+    for message in target.messages:
+        _report(message)
     tell(f"{output}: {totals['relations']} relations in {totals['documents']} documents")
     if totals["faults"]:
         _report(f"{totals['faults']} bad records were skipped, as listed above.")
@@ -119,6 +122,15 @@ def _identify(nlp: Language) -> list[object]:
     thresholds = [pipe.decoder.threshold for pipe in pipes]
     weights = (zlib.crc32(pipe.to_bytes()) for pipe in pipes)
     return [zlib.crc32(ascii([settings, thresholds]).encode()), *weights]
+
+
+def _with_labels(path: Path, nlp: Language) -> Output:
+    output = Output(path)
+    for pipe in relation_pipes(nlp):
+        output.types.update(filter(None, pipe.types))
+        output.labels.update(pipe.labels)
+        output.symmetric.update(pipe.learned.classes.symmetric)
+    return output
 
 
 def _check_room(output: Path, *, is_folder: bool) -> None:

@@ -14,6 +14,7 @@ from ...errors import RelvoteError
 from ..draft import Draft, DraftRelation, Mention
 from ..record import error_context
 from ..sources import Source
+from .brat_config import to_label
 
 HINT = "In brat they are the R, E and * lines of the .ann files."
 
@@ -60,15 +61,13 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
     yield source.name, draft
 
 
-def plain_name(label: str) -> str:
-    """The label in the characters that brat allows."""
-    return re.sub(r"[^\w-]", "_", label)
-
-
 def _restore(item: Mention | DraftRelation, note: str | None) -> None:
     """Apply the note that `extract` wrote, unless the label has since been corrected."""
+    item.label = to_label(item.label or "")
     with suppress(ValidationError):
-        if note and plain_name((found := _Note.model_validate_json(note)).label) == item.label:
+        found = _Note.model_validate_json(note or "")
+        # Release 0.4 wrote an underscore for a character that brat does not allow.
+        if item.label in (found.label, re.sub(r"[^\w-]", "_", found.label)):
             item.label = found.label
             if isinstance(item, DraftRelation):
                 item.symmetric = found.symmetric

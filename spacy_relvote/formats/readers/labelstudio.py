@@ -39,6 +39,7 @@ class _Task(BaseModel):
     id: str | int | None = None
     data: dict[str, Any]
     annotations: list[_Annotation] = []
+    meta: Any = None
 
 
 def recognises(item: dict[str, Any]) -> bool:
@@ -76,6 +77,8 @@ def _is_minimal(item: dict[str, Any]) -> bool:
 def _read_annotation(task: _Task, annotation: _Annotation) -> Draft:
     mentions: dict[object, Mention] = {}
     links, target = [], None
+    listed = task.meta.get("symmetric") if isinstance(task.meta, dict) else None
+    symmetric = listed if isinstance(listed, list) else []
     for result in annotation.result:
         if result.get("type") == "labels":
             region = _Region.model_validate(result.get("value"))
@@ -92,7 +95,7 @@ def _read_annotation(task: _Task, annotation: _Annotation) -> Draft:
             head, tail = ends[::-1] if relation.direction == "left" else ends
             both_ways = relation.direction == "bi"
             links += [
-                DraftRelation(head, tail, name, both_ways=both_ways)
+                DraftRelation(head, tail, name, both_ways=both_ways or name in symmetric)
                 for name in relation.labels or [""]
             ]
     text = _find_text(task.data, str(target), [*mentions.values()])

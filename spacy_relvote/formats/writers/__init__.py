@@ -1,7 +1,7 @@
 """One writer for each output of `extract`.
 
-`encode` makes a chunk of bytes from a batch of Docs, in any process. `assemble` makes the output
-from all of the chunks, one at a time.
+`encode` makes a chunk of bytes from a batch of Docs, in any process. `write` makes the output
+from all of the chunks, one at a time, and replaces an earlier output only once it is whole.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -14,12 +14,13 @@ from ...errors import RelvoteError
 from ...io.outputs import write_chunks
 from ..doc_bins import MAX_TOKENS, join_doc_bins, to_doc_bin
 from ..docs import make_record
-from . import brat, tables, tasks
+from . import brat, labelstudio, prodigy, tables
+from .output import Output
 
 
 class Writer(NamedTuple):
     encode: Callable[[Sequence[Doc], str | None], bytes]
-    assemble: Callable[[Iterable[bytes], Path], None]
+    write: Callable[[Iterable[bytes], Output], None]
     # The most tokens or relations, for a format that is only of use whole.
     limit: tuple[str, int] | None = None
 
@@ -32,19 +33,29 @@ def _encode_docs(docs: Sequence[Doc], spans_key: str | None) -> bytes:
     return to_doc_bin(docs)
 
 
+def _one_file(
+    assemble: Callable[[Iterable[bytes], Path], None],
+) -> Callable[[Iterable[bytes], Output], None]:
+    def write(chunks: Iterable[bytes], output: Output) -> None:
+        with output.replacing() as path:
+            assemble(chunks, path)
+
+    return write
+
+
 def _assemble_docs(chunks: Iterable[bytes], path: Path) -> None:
     write_chunks(join_doc_bins(chunks), path)
 
 
 WRITERS = {
-    "jsonl": Writer(_encode_records, write_chunks),
-    "csv": Writer(tables.encode_rows, tables.write_csv),
-    "parquet": Writer(tables.encode_rows, tables.write_parquet),
-    "docbin": Writer(_encode_docs, _assemble_docs, ("tokens", MAX_TOKENS)),
-    "graphml": Writer(tables.encode_rows, tables.write_graph, ("relations", 1_000_000)),
-    "brat": Writer(_encode_records, brat.write_folder),
-    "labelstudio": Writer(tasks.encode_label_studio, tasks.write_array),
-    "prodigy": Writer(tasks.encode_prodigy, write_chunks),
+    "jsonl": Writer(_encode_records, _one_file(write_chunks)),
+    "csv": Writer(tables.encode_rows, _one_file(tables.write_csv)),
+    "parquet": Writer(tables.encode_rows, _one_file(tables.write_parquet)),
+    "docbin": Writer(_encode_docs, _one_file(_assemble_docs), ("tokens", MAX_TOKENS)),
+    "graphml": Writer(tables.encode_rows, _one_file(tables.write_graph), ("relations", 1_000_000)),
+    "brat": Writer(_encode_records, brat.write),
+    "labelstudio": Writer(labelstudio.encode, labelstudio.write),
+    "prodigy": Writer(prodigy.encode, prodigy.write),
 }
 _SUFFIXES = {".spacy": "docbin"} | {f".{n}": n for n in ("jsonl", "csv", "parquet", "graphml")}
 

@@ -1,7 +1,6 @@
 """A row for each relation, and the outputs made of rows: CSV, Parquet and a graph."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -17,6 +16,7 @@ lazy from pyarrow.parquet import ParquetWriter
 from ...annotation.relations import get_relations
 from ...annotation.sentences import Sentences
 from ...io.provenance import get_stamp
+from .output import fit_for_xml
 
 _SPAN = {"start": "int64", "end": "int64", "text": "string", "type": "string"}
 # The columns, with their types in Arrow.
@@ -33,7 +33,6 @@ Row = Sequence[Any]
 _CONTEXT_TOKENS = 200
 _ROWS_PER_GROUP = 10_000
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def make_rows(docs: Iterable[Doc]) -> Iterator[Row]:
@@ -81,7 +80,7 @@ def write_graph(chunks: Iterable[bytes], path: Path) -> None:
     """A node for each text and type, and an edge for each relation."""
     graph, nodes = networkx.MultiDiGraph(), dict[tuple[str, str], int]()
     for number, row in enumerate(_decode(chunks)):
-        cells = (_NOT_IN_XML.sub("\ufffd", c) if isinstance(c, str) else c for c in row)
+        cells = (fit_for_xml(c) if isinstance(c, str) else c for c in row)
         edge = dict(zip(COLUMNS, cells, strict=True))
         ends = []
         for end in ("head", "tail"):
@@ -90,8 +89,16 @@ def write_graph(chunks: Iterable[bytes], path: Path) -> None:
             graph.add_node(ends[-1], label=text, type=kind)
         # In GraphML, "id" is the edge's own.
         graph.add_edge(*ends, key=number, document=edge.pop("id"), **edge)
+    writer = networkx.GraphMLWriter(graph)
+    # Neo4j takes a node's labels, parted by colons, and an edge's type from these attributes.
+    for element, (_, kind) in zip(writer.xml.iter("node"), nodes, strict=True):
+        element.set("labels", ":" + kind.replace(":", "_"))
+    for element, (*_, label) in zip(
+        writer.xml.iter("edge"), graph.edges(data="label"), strict=True
+    ):
+        element.set("label", label)
     with path.open("wb") as file:
-        networkx.write_graphml(graph, file)
+        writer.dump(file)
 
 
 def _decode(chunks: Iterable[bytes]) -> Iterator[Row]:
