@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-import numpy as np
-
 from .keys import Array
 
 
@@ -24,12 +22,12 @@ def batch_by_size[Item](
 
 def group_by_length(lengths: Array, least: int, most: int) -> Iterator[Array]:
     """Numbers of sequences that can be padded together: into `least` to `most` cells, if alike."""
-    order = np.argsort(-lengths, kind="stable")
+    order = (-lengths).argsort(kind="stable")
     negated = -lengths[order]
     start = 0
     while start < len(order):
         longest = max(int(-negated[start]), 1)
-        alike = int(np.searchsorted(negated, -0.75 * longest, side="right")) - start
+        alike = int(negated.searchsorted(-0.75 * longest, side="right")) - start
         size = min(max(alike, least // longest), most // longest) or 1
         yield order[start : start + size]
         start += size

@@ -20,7 +20,7 @@ class RaggedArray:
     def ranges(cls, starts: Array, ends: Array) -> RaggedArray:
         """A row `range(start, end)` for each start and end."""
         lengths = np.maximum(ends - starts, 0)
-        shifts = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+        shifts = (starts + lengths - lengths.cumsum()).repeat(lengths)
         return cls(np.arange(len(shifts)) + shifts, lengths)
 
     @classmethod
@@ -37,7 +37,7 @@ class RaggedArray:
     @cached_property
     def rows(self) -> Array:
         """For each value, the row that it is in."""
-        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+        return np.arange(len(self.lengths)).repeat(self.lengths)
 
     @cached_property
     def columns(self) -> Array:
@@ -65,5 +65,5 @@ class RaggedArray:
         """
         powers = np.full(self.lengths.max(initial=0), ITEM_BASE).cumprod()
         totals = np.zeros(len(self.values) + 1, np.uint64)
-        np.cumsum(combine(*fields) * powers[self.columns], out=totals[1:])
+        (combine(*fields) * powers[self.columns]).cumsum(out=totals[1:])
         return totals[self.starts + self.lengths] - totals[self.starts]

@@ -58,17 +58,17 @@ def best_other(groups: Array, scores: Array) -> Array:
     """For each score, the highest of the others with its value in `groups`, or 0."""
     order = np.lexsort((-scores, groups))
     groups, ranked = groups[order], scores[order]
-    leaders = np.searchsorted(groups, groups)
+    leaders = groups.searchsorted(groups)
     rivals = leaders + (leaders == np.arange(len(order)))
     best = np.empty_like(scores)
-    exists = rivals < np.searchsorted(groups, groups, side="right")
+    exists = rivals < groups.searchsorted(groups, side="right")
     best[order] = ranked.take(rivals, mode="clip") * exists
     return best
 
 
 def _inputs(evidence: Array) -> Array:
-    inside = evidence[0].astype(np.float64).clip(1e-6, 1 - 1e-6)
-    return np.stack([np.log(inside / (1 - inside)), np.ones_like(inside), *evidence[1:]])
+    inside = np.minimum(np.maximum(evidence[0].astype(np.float64), 1e-6), 1 - 1e-6)
+    return np.array([np.log(inside / (1 - inside)), np.ones(len(inside)), *evidence[1:]])
 
 
 def _predict(weights: Array, inputs: Array) -> Array:

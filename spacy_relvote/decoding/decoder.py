@@ -95,13 +95,13 @@ class Decoder:
         likeliest = means[:, 1:].argmax(axis=1) + 1
         winners = vote(probabilities)[0] if self._by_majority else likeliest
         is_open &= allowed[np.arange(len(winners)), winners]
-        pairs, links = np.nonzero(holds[winners] & is_open[:, None])
+        pairs, links = (holds[winners] & is_open[:, None]).nonzero()
         shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
         rivals = _rivals(predictions, holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
         candidates = predictions.candidates
         sureness = np.array([*map(get_entity_score, candidates.arguments.spans)], np.float32)
         doubts = 1 - sureness[candidates.pairs[pairs]].prod(axis=1)
-        evidence = np.vstack([shares, rivals[:, pairs], doubts])
+        evidence = np.array([shares, *rivals[:, pairs], doubts])
         scores = self.calibration(evidence)
         kept = scores >= self._least_scores(classes)[links]
         return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
@@ -168,9 +168,8 @@ class Decoder:
 def _rivals(predictions: Predictions, links: Array, scores: Array) -> Array:
     """(3, pairs) as `Calibration` reads them, from each pair's likeliest link and its score."""
     classes, pairs = predictions.classes, predictions.candidates.pairs
-    labels = np.array([classes.labels.index(link.label) for link in classes.distinct_links])
-    backward = np.array([link.direction == BACKWARD for link in classes.distinct_links])
-    ends = np.where(backward[links], pairs.T[::-1], pairs.T)
+    ends = np.where(classes.is_backward[links], pairs.T[::-1], pairs.T)
     sentences = predictions.candidates.arguments.sentences[pairs[:, 0]]
-    groups = (sentences, *(ends * len(classes.labels) + labels[links]))
-    return np.stack([best_other(each, scores) for each in groups])
+    groups = np.array([sentences, *(ends * len(classes.labels) + classes.label_numbers[links])])
+    apart = 3 * groups + np.arange(3)[:, None]
+    return best_other(apart.ravel(), np.concatenate([scores] * 3)).reshape(3, -1)

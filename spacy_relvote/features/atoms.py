@@ -60,18 +60,20 @@ class Atoms:
         self.arguments = arguments = candidates.arguments
         self.chunks = chunks
         self.kinds = chunks.kinds[chunks.numbers]
-        self.chunk_words = tokens.words[chunks.heads]
         self.sorted_starts = np.sort(arguments.starts)
 
         heads = arguments.heads
-        parents = tokens.parents[heads]
         self.per_argument: dict[str, Atom] = {
             "HM{}": tokens.words[heads],
             "ET{}": np.array([get_string_id(name) + 1 for name in arguments.types], np.uint64),
-            "ML{}": _number((tokens.pos[heads] == PROPN) + 2 * (tokens.pos[heads] == PRON)),
-            "DW{}": np.where(parents == heads, _BOUNDARY, tokens.words[parents]),
             "OV{}": _nesting(arguments.starts, arguments.ends),
         }
+        if needed & {"ML1", "ML2"}:
+            pos = tokens.pos[heads]
+            self.per_argument["ML{}"] = _number((pos == PROPN) + 2 * (pos == PRON))
+        if needed & {"DW1", "DW2"}:
+            parents = tokens.parents[heads]
+            self.per_argument["DW{}"] = np.where(parents == heads, _BOUNDARY, tokens.words[parents])
         if needed & {"WM1", "WM2", "WM1ALL", "WM2ALL"}:
             mentions = RaggedArray.ranges(arguments.starts, heads + 1)
             self.per_argument["WM{}"] = words = mentions.with_values(tokens.words[mentions.values])
@@ -80,13 +82,11 @@ class Atoms:
             self.per_argument["DC{}"] = self._children(heads)
         for name, keys in token_features.items():
             self.per_argument[name + ".HEAD{}"] = keys[heads, 0]
-            sizes = np.full(len(heads), keys.shape[1])
-            self.per_argument[name + ".ALL{}"] = RaggedArray(keys[heads].ravel(), sizes)
         # The token that heads the smallest phrase of each kind around an argument, or -1.
-        self.phrases = {
-            "SameNP": np.where(self.kinds[heads] == NP, chunks.heads[chunks.numbers[heads]], -1),
-            **{name: self._governors(kind)[heads] for name, kind in _PHRASES if name in needed},
-        }
+        self.phrases = {n: self._governors(kind)[heads] for n, kind in _PHRASES if n in needed}
+        if "SameNP" in needed:
+            own = chunks.heads[chunks.numbers[heads]]
+            self.phrases["SameNP"] = np.where(self.kinds[heads] == NP, own, -1)
 
     def __call__(self, pairs: Array, paths: Paths) -> dict[str, Atom]:
         first, second = self.arguments.heads[pairs.T]
@@ -114,19 +114,21 @@ class Atoms:
         for number, side in enumerate(pairs.T, start=1):
             for name, atom in self.per_argument.items():
                 yield name.format(number), atom.take(side)
+            for name, keys in self.token_features.items():
+                own, sizes = keys[self.arguments.heads[side]], np.full(len(side), keys.shape[1])
+                yield f"{name}.ALL{number}", RaggedArray(own.ravel(), sizes)
         for name, phrases in self.phrases.items():
             first, second = phrases[pairs.T]
             yield name, _number((first == second) & (first >= 0))
         arguments = self.arguments
-        starts, ends, heads = (
-            column[pairs.T] for column in (arguments.starts, arguments.ends, arguments.heads)
-        )
+        columns = arguments.starts, arguments.ends, arguments.heads, arguments.sentences
+        starts, ends, heads, sentences = np.array(columns)[:, pairs.T]
         holds = (starts <= starts[::-1]) & (ends >= ends[::-1])
         yield "M1>M2", _number(holds[0])
         yield "M1<M2", _number(holds[1])
         yield "OV12", (holds[0] + 2 * holds[1]).astype(np.uint64)
-        yield "NSB", np.diff(arguments.sentences[pairs])[:, 0].astype(np.uint64)
-        before_first, before_second = np.searchsorted(self.sorted_starts, heads)
+        yield "NSB", (sentences[1] - sentences[0]).astype(np.uint64)
+        before_first, before_second = self.sorted_starts.searchsorted(heads)
         own = ((starts >= heads[0]) & (starts < heads[1])).sum(axis=0)
         yield "NMB", _number(before_second - before_first - own)
 
@@ -142,7 +144,7 @@ class Atoms:
 
     def _of_chunks(self, first: Array, second: Array) -> Named:
         first, second = self.chunks.numbers[first], self.chunks.numbers[second]
-        words = self.chunk_words
+        words = self.tokens.words[self.chunks.heads]
         names = ("CPHBNULL", "CPHBFL", "CPHBF", "CPHBL", "CPHBO", "CHNKHB")
         yield from zip(names, _between(words, first, second), strict=True)
         between = RaggedArray.ranges(first + 1, second)
@@ -187,7 +189,9 @@ def _number(values: Array) -> Array:
 
 def _nesting(starts: Array, ends: Array) -> Array:
     """For each span, 1 if it holds a shorter one, plus 2 if a longer one holds it."""
-    limit = ends.max(initial=0) + 1
+    if (ends[:-1] <= starts[1:]).all():
+        return np.zeros(len(ends), np.uint64)
+    limit = ends.max() + 1
     extents, places = np.unique(starts * limit + limit - ends, return_inverse=True)
     # They are in order of start, and the longer first.
     ends = limit - extents % limit
@@ -215,8 +219,8 @@ def _between(words: Array, first: Array, second: Array) -> tuple[Atom, ...]:
 
 def _around(words: Array, sentences: Array, first: Array, second: Array) -> Array:
     """(4, pairs): the words one and two places before `first`, and after `second`."""
-    anchors = np.stack([first, first, second, second])
+    anchors = np.array([first, first, second, second])
     places = anchors + np.array([[-1], [-2], [1], [2]])
-    clipped = places.clip(0, len(words) - 1)
-    inside = (clipped == places) & (sentences[clipped] == sentences[anchors])
-    return np.where(inside, words[clipped], _BOUNDARY)
+    wrapped = places % len(words)
+    inside = (wrapped == places) & (sentences[wrapped] == sentences[anchors])
+    return np.where(inside, words[wrapped], _BOUNDARY)

@@ -48,9 +48,10 @@ class Chunks:
         joins &= tokens.parents > tokens.index
         owners, _ = follow(np.where(joins, tokens.parents, tokens.index))
         # A hyphen or a possessive marker belongs to the chunk that surrounds it.
-        surrounded = np.flatnonzero(owners[:-2] == owners[2:]) + 1
+        surrounded = (owners[:-2] == owners[2:]).nonzero()[0] + 1
         owners[surrounded] = owners[surrounded + 1]
-        opens = np.diff(owners, prepend=-1) != 0
+        opens = tokens.index == 0
+        opens[1:] = owners[1:] != owners[:-1]
         self.numbers = opens.cumsum() - 1
         self.heads = owners[opens]
         self.kinds = _KIND_OF_POS[tokens.pos[self.heads]]

@@ -77,12 +77,12 @@ class Extractor:
         arcs = _arc_labels(tokens, labels, len(schema.arcs))
         token_keys = self._read_token_features(candidates, schema.token_data)
         numbers = [find(keys[:, 0], schema.token_values[name]) for name, keys in token_keys.items()]
-        columns = np.stack([labels, *numbers], axis=1).astype(np.int32) + 1
+        columns = np.array([labels, *numbers], np.int32).T + 1
         type_numbers = {name: number for number, name in enumerate(schema.types)}
         types = np.array([type_numbers[name] for name in arguments.types], np.int64)
         if schema.n_ranks > 1:
             types += len(schema.types) * np.minimum(arguments.ranks(), schema.n_ranks - 1)
-        extents = np.stack([arguments.starts, arguments.ends], axis=1)
+        extents = np.array([arguments.starts, arguments.ends]).T
         for pairs, paths, owners, keys in self._blocks(candidates, chunks, token_keys):
             heads = arguments.heads[pairs]
             first, second = heads.T
@@ -94,7 +94,7 @@ class Extractor:
             )
             path = paths.tokens
             in_context = (path.values >= starts[path.rows]) & (path.values < ends[path.rows])
-            steps = np.stack([path.values - starts[path.rows], paths.slopes], axis=1)
+            steps = np.array([path.values - starts[path.rows], paths.slopes]).T
             yield Features(
                 tokens=tokens.index,
                 words=schema.word_keys(tokens),
@@ -105,8 +105,9 @@ class Extractor:
                 lengths=ends - starts,
                 heads=heads - starts[:, None],
                 types=types[pairs],
-                extents=(extents[pairs] - starts[:, None, None]).clip(
-                    0, (ends - starts)[:, None, None]
+                extents=np.minimum(
+                    np.maximum(extents[pairs] - starts[:, None, None], 0),
+                    (ends - starts)[:, None, None],
                 ),
                 paths=path.with_values(steps).keep(in_context),
                 indicators=_indicator_rows(owners, find(keys, schema.indicators), len(pairs)),
@@ -154,7 +155,8 @@ class Extractor:
         """(tokens, values) keys for each token feature."""
         found, tokens = {}, candidates.tokens
         for name, feature in self.token_features.items():
-            keys = np.asarray(feature.read(candidates, data.get(name, {}))).astype(np.uint64)
+            keys = np.asarray(feature.read(candidates, data.get(name, {})))
+            keys = keys.astype(np.uint64, copy=False)
             n_tokens = len(tokens.words) if feature.is_clean else tokens.source_starts[-1]
             if len(keys) != n_tokens:
                 raise RelvoteError(
@@ -222,4 +224,5 @@ def _indicator_rows(owners: Array, places: Array, n_pairs: int) -> RaggedArray:
     known = places >= 0
     owners = np.concatenate([np.arange(n_pairs), owners[known]])
     rows = np.concatenate([np.zeros(n_pairs, np.int64), places[known] + 1]).astype(np.int32)
-    return RaggedArray(rows[np.argsort(owners, kind="stable")], np.bincount(owners))
+    # A block's pair numbers fit in 16 bits, which NumPy sorts in linear time.
+    return RaggedArray(rows[owners.astype(np.uint16).argsort(kind="stable")], np.bincount(owners))

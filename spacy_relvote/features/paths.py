@@ -25,8 +25,8 @@ class Paths(NamedTuple):
 
 def find_paths(tokens: Tokens, firsts: Array, seconds: Array) -> Paths:
     """Climb from the deeper end of every pair, an arc a round, until the ends meet."""
-    ends = np.stack([firsts, seconds])
-    climbed = np.zeros_like(ends)
+    ends = np.array([firsts, seconds])
+    climbed = 0 * ends
     trail = [ends]
     for _ in range(MAX_PATH_ARCS):
         depths = tokens.depths[ends]
@@ -40,10 +40,10 @@ def find_paths(tokens: Tokens, firsts: Array, seconds: Array) -> Paths:
     joined = (ends[0] == ends[1]) & (climbed.sum(axis=0) <= MAX_PATH_ARCS)
     n_up, n_down = climbed * joined
     lengths = np.where(joined, n_up + n_down + 1, 2)
-    steps = RaggedArray.ranges(np.zeros_like(lengths), lengths)
+    steps = RaggedArray.ranges(0 * lengths, lengths)
     pairs = steps.rows
     slopes = np.where(joined[pairs], np.sign(n_up[pairs] - steps.values), 1 - 2 * steps.values)
     descending = slopes < 0
     heights = np.where(descending, lengths[pairs] - 1 - steps.values, steps.values)
-    ancestors = np.stack(trail)  # (height, end, pair)
+    ancestors = np.array(trail)  # (height, end, pair)
     return Paths(steps.with_values(ancestors[heights, descending.astype(int), pairs]), slopes)

@@ -35,14 +35,18 @@ class Features:
     def take(self, pairs: Array) -> Features:
         """These pairs, with only the tokens that they read."""
         starts, lengths = self.starts[pairs], self.lengths[pairs]
-        used = np.unique(RaggedArray.ranges(starts, starts + lengths).values)
+        size = len(self.tokens) + 1
+        edges = np.bincount(starts, minlength=size) - np.bincount(starts + lengths, minlength=size)
+        used = edges.cumsum().nonzero()[0]
+        if len(used) == len(self.tokens) and np.array_equal(pairs, np.arange(len(self))):
+            return self
         return Features(
             tokens=self.tokens[used],
             words=self.words[used],
             chunks=self.chunks[used],
             arcs=self.arcs[used],
             columns=self.columns[used],
-            starts=np.searchsorted(used, starts),
+            starts=used.searchsorted(starts),
             lengths=lengths,
             heads=self.heads[pairs],
             types=self.types[pairs],
@@ -75,7 +79,7 @@ class Features:
 
         Pairs of one sentence stay together, so that its tokens are projected once.
         """
-        order = np.argsort(-self.lengths, kind="stable")
+        order = (-self.lengths).argsort(kind="stable")
         while len(order):
             size = max(1, max_tokens // self.lengths[order[0]])
             yield order[:size]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from spacy.strings import get_string_id
 
-from ..arrays.keys import Array, combine
+from ..arrays.keys import Array, field_weights
 from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError
 from .atoms import ATOMS, BAGS, Atom
@@ -26,6 +26,7 @@ PAPER_TEMPLATES = (
 
 # What each token feature adds.
 _TOKEN_TEMPLATES = ("{0}.ALL1", "{0}.ALL2", "{0}.HEAD1+{0}.HEAD2", "{0}.PATH")
+_TOKEN_BAGS = (".ALL1", ".ALL2", ".PATH")
 
 
 class Templates:
@@ -43,30 +44,54 @@ class Templates:
             *names,
             *(each.format(n) for n in token_features for each in _TOKEN_TEMPLATES),
         ]
-        self._templates = [(np.uint64(get_string_id(name)), name.split("+")) for name in self.names]
-        self.atoms = {part for _, parts in self._templates for part in parts}
+        templates = [name.split("+") for name in self.names]
+        self.atoms = {part for parts in templates for part in parts}
+        bags = {*BAGS, *(name + end for name in token_features for end in _TOKEN_BAGS)}
+        self._singles = sorted(self.atoms - bags)
+        self._bags = {n: parts[-1] for n, parts in enumerate(templates) if parts[-1] in bags}
+        self._is_single = np.array([parts[-1] not in bags for parts in templates], bool)[:, None]
+        # A key is `combine` of the template's name and its atoms: a weighted sum, so all templates
+        # are filled at once. Row 0 of the atoms is ones, and its weight stands for the name.
+        shape = 1 + max(map(len, templates), default=0), len(templates)
+        self._parts, self._weights = np.zeros(shape, np.int64), np.zeros((*shape, 1), np.uint64)
+        for number, (name, parts) in enumerate(zip(self.names, templates, strict=True)):
+            first, *weights = field_weights(1 + len(parts))
+            self._weights[0, number] = first * get_string_id(name) % 2**64
+            for place, (part, weight) in enumerate(zip(parts, weights, strict=True), start=1):
+                if part not in bags:
+                    self._parts[place, number] = 1 + self._singles.index(part)
+                    self._weights[place, number] = weight
 
     def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
         """The pair number and the key of every firing feature."""
-        pairs, keys = [np.zeros(0, np.int64)], [np.zeros(0, np.uint64)]
-        for _, rows, key, applies in self.fill(atoms, n_pairs):
-            pairs.append(rows[applies])
-            keys.append(key[applies])
-        return np.concatenate(pairs), np.concatenate(keys)
+        keys, applies = self._join_single_atoms(atoms, n_pairs)
+        templates, pairs = (applies & self._is_single).nonzero()
+        all_pairs, all_keys = [pairs], [keys[templates, pairs]]
+        for number, name in self._bags.items():
+            pairs, own, fires = _join_bag(keys[number], applies[number], atoms[name])
+            all_pairs.append(pairs[fires])
+            all_keys.append(own[fires])
+        return np.concatenate(all_pairs), np.concatenate(all_keys)
 
     def fill(
         self, atoms: Mapping[str, Atom], n_pairs: int
     ) -> Iterator[tuple[list[str], Array, Array, Array]]:
         """Each template's atoms and, for each of its values, the pair, key and whether it fires."""
-        every_pair = np.arange(n_pairs)
-        for seed, parts in self._templates:
-            rows, key = every_pair, np.full(n_pairs, seed)
-            applies = np.ones(n_pairs, bool)
-            for part in parts:
-                atom = atoms[part]
-                if isinstance(atom, RaggedArray):
-                    rows, atom = atom.rows, atom.values
-                    key, applies = key[rows], applies[rows]
-                key = combine(key, atom)
-                applies &= atom != 0
-            yield parts, rows, key, applies
+        keys, applies = self._join_single_atoms(atoms, n_pairs)
+        for number, name in enumerate(self.names):
+            own = np.arange(n_pairs), keys[number], applies[number]
+            if number in self._bags:
+                own = _join_bag(keys[number], applies[number], atoms[self._bags[number]])
+            yield name.split("+"), *own
+
+    def _join_single_atoms(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
+        """(templates, pairs) keys, which lack only a bag's value, and whether they apply."""
+        rows = [np.ones(n_pairs, np.uint64), *(atoms[name] for name in self._singles)]
+        values = np.array(rows, np.uint64)[self._parts]
+        return (values * self._weights).sum(axis=0), values.all(axis=0)
+
+
+def _join_bag(keys: Array, applies: Array, bag: Atom) -> tuple[Array, Array, Array]:
+    assert isinstance(bag, RaggedArray)
+    values = bag.values.astype(np.uint64, copy=False)
+    return bag.rows, keys[bag.rows] + values, applies[bag.rows] & (values != 0)

@@ -5,10 +5,11 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 from spacy.symbols import ADJ, NOUN, PROPN, VERB
 
-from ..arrays.keys import Array, combine, find
+from ..arrays.keys import Array, combine, distinct, find
 from ..pairs.candidates import Candidates
 from .token_features import TokenFeature, build_attribute
 from .wordnet_database import N_SUPERSENSES, extract
@@ -16,7 +17,9 @@ from .wordnet_database import N_SUPERSENSES, extract
 # What `extract` gives for WordNet 3.0, as scripts/extract_wordnet.py saves it.
 BUNDLED = Path(__file__).with_name("wordnet.npz")
 
-_PART_OF_POS = {NOUN: "n", PROPN: "n", VERB: "v", ADJ: "a"}
+_LOWER = build_attribute("LOWER")
+_PART_OF_POS = np.zeros(max(POS_IDS.values()) + 1, np.uint64)
+_PART_OF_POS[[NOUN, PROPN, VERB, ADJ]] = [*b"nnva"]
 _N_ANCESTORS = 12
 
 
@@ -30,16 +33,16 @@ def build_wordnet(path: str | None = None) -> TokenFeature:
 
 def _read(batch: Candidates, data: Mapping[str, Array]) -> Array:
     """(tokens, 1 + ancestors): the supersense, the synset, its hypernym, and so on."""
-    parts = np.zeros_like(batch.tokens.pos)
-    for pos, part in _PART_OF_POS.items():
-        parts[batch.tokens.pos == pos] = ord(part)
-    places = find(combine(build_attribute("LOWER").read(batch, {}), parts), data["forms"])
+    forms = combine(_LOWER.read(batch, {}), _PART_OF_POS[batch.tokens.pos])
+    firsts, numbers = distinct(forms)
+    places = find(forms[firsts], data["forms"])
     chain = [np.where(places < 0, 0, data["synsets"][places])]
     while len(chain) < _N_ANCESTORS:
         chain.append(data["hypernyms"][chain[-1]])
-    ancestors = np.stack(chain, axis=1)
-    supersenses = data["supersenses"][ancestors[:, :1]]
-    return np.hstack([supersenses, (ancestors + N_SUPERSENSES) * (ancestors > 0)])
+    ancestors = np.array(chain)
+    supersenses = data["supersenses"][ancestors[:1]]
+    keys = np.concatenate([supersenses, (ancestors + N_SUPERSENSES) * (ancestors > 0)])
+    return keys.T.astype(np.uint64)[numbers]
 
 
 @cache

@@ -8,7 +8,7 @@ import torch
 from spacy.vocab import Vocab
 from thinc.types import Floats2d
 
-from ..arrays.keys import Array, find
+from ..arrays.keys import Array, distinct, find
 from ..features.schema import Schema, look_up_vectors
 from ..features.table import Features
 from ..features.word_table import read_word_table
@@ -27,8 +27,20 @@ class Batch:
         self.features = features
         self.schema = schema
         self._vocab = vocab
-        self._words, self._token_words = np.unique(features.words, return_inverse=True)
         self._inputs: dict[tuple[InputSpec, bool, torch.device], NetworkInputs] = {}
+
+    @property
+    def token_words(self) -> Array:
+        """Each token's number among the distinct words."""
+        return self._distinct_words[1]
+
+    @property
+    def _words(self) -> Array:
+        return self.features.words[self._distinct_words[0]]
+
+    @cached_property
+    def _distinct_words(self) -> tuple[Array, Array]:
+        return distinct(self.features.words)
 
     @cached_property
     def word_rows(self) -> Array:
@@ -47,6 +59,6 @@ class Batch:
     ) -> NetworkInputs:
         """`in_context` says that the words have a row for each token."""
         if (key := (input_spec, in_context, device)) not in self._inputs:
-            words = np.arange(len(self._token_words)) if in_context else self._token_words
+            words = np.arange(len(self.features.words)) if in_context else self.token_words
             self._inputs[key] = make_inputs(input_spec, self.features, words, self.schema, device)
         return self._inputs[key]

@@ -143,4 +143,4 @@ def _forward(
         for (_, backprop_voter), d_voter in zip(outputs, d_logits, strict=True):
             backprop_voter(d_voter)
 
-    return model.ops.xp.stack([logits for logits, _ in outputs]), backprop
+    return model.ops.xp.concatenate([logits[None] for logits, _ in outputs]), backprop

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays.keys import Array, combine
+from ..arrays.keys import Array, combine, distinct, renumber
 from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError
 from ..features.chunks import N_CHUNK_TAGS
@@ -72,7 +72,7 @@ def make_inputs(
 ) -> NetworkInputs:
     """`words` has each token's row among the batch's word vectors."""
     positions, heads, on_path = _lay_out(spec, features)
-    tokens, token_keys = _renumber(positions.values)
+    tokens, token_keys = renumber(positions.values)
     ids = {
         "word": words[tokens],
         "arcs": np.arange(len(tokens)),
@@ -85,12 +85,12 @@ def make_inputs(
     # Each column gets a block of rows, one for each of its values in use.
     used, rows, n_rows = {}, {}, 0
     for name in ("word", *fixed, *tables):
-        used[name], numbers = _renumber(ids[name])
+        used[name], numbers = renumber(ids[name])
         rows[name] = numbers + n_rows
         n_rows += len(used[name])
     groups = [[rows.pop(name) for name in group if name in rows] for group in _PAIR_GROUPS]
     factors = [
-        Factor(token_keys, np.stack([*rows.values()], axis=1)),
+        Factor(token_keys, np.array([*rows.values()]).T),
         *(_join(group) for group in groups if group),
     ]
 
@@ -150,13 +150,7 @@ def _pair_columns(
     }
 
 
-def _renumber(values: Array) -> tuple[Array, Array]:
-    """The distinct ones of small non-negative `values`, and each value's place among them."""
-    present = np.bincount(values) > 0
-    return np.flatnonzero(present), (present.cumsum() - 1)[values]
-
-
 def _join(columns: list[Array]) -> Factor:
     """One factor for columns of rows, with a key for each combination that occurs."""
-    _, firsts, keys = np.unique(combine(*columns), return_index=True, return_inverse=True)
-    return Factor(keys, np.stack([column[firsts] for column in columns], axis=1))
+    firsts, keys = distinct(combine(*columns))
+    return Factor(keys, np.array(columns).T[firsts])

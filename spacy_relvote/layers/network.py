@@ -100,7 +100,7 @@ def run_network(
 ) -> tuple[Floats2d, Callable]:
     shim: Any = model.shims[0]
     values = xp2torch(words.values, requires_grad=is_train and words.learns, device=shim.device)
-    with torch.set_grad_enabled(is_train):
+    with torch.inference_mode(not is_train):
         logits = shim.classifier(values, inputs, dropout=model.attrs["dropout_rate"] * is_train)
 
     def backprop(d_logits: Floats2d) -> Floats2d | int:

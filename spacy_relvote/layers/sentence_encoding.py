@@ -26,7 +26,7 @@ def forward_docs(
     bounds = [*pairwise(tokens.source_starts.tolist())]
     if not len(tokens.words):
         return [ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
-    with torch.set_grad_enabled(is_train):
+    with torch.inference_mode(not is_train):
         states = encode(model, tokens, is_train)
         if tokens.cleaned:
             rows = torch.as_tensor(tokens.sources, device=states.device)
@@ -42,7 +42,7 @@ def forward_docs(
 
 def cut_windows(starts: Array, total: int, longest: int) -> tuple[Array, Array]:
     """The starts and lengths of the sentences, of which one over `longest` is cut evenly."""
-    lengths = np.diff(starts, append=total)
+    lengths = np.concatenate([starts[1:], [total]]) - starts
     if lengths.max() > longest:
         parts = RaggedArray.ranges(0 * lengths, -(-lengths // longest))
         starts = (

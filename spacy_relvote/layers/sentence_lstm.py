@@ -15,11 +15,11 @@ from thinc.api import Model, to_numpy
 from thinc.types import Floats2d
 from torch import Tensor, nn
 
-from ..arrays.batching import group_by_length
-from ..arrays.keys import Array, find
+from ..arrays.keys import Array, distinct, find
 from ..errors import RelvoteError, check_range
 from ..features.schema import look_up_vectors
 from ..features.word_table import index_vectors, quantize, read_word_table
+from ..networks.bilstm import Grids
 from ..networks.projection import drop
 from ..networks.sentence_lstm import SentenceInputs, SentenceLSTM
 from ..pairs.tokens import Tokens
@@ -40,7 +40,6 @@ _SEEDS = (np.arange(1, 9, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) | np.
 # Training treats this share of words, times the dropout, as if they had no vector.
 _UNKNOWN = 0.1
 _LONGEST_SENTENCE = 256
-_LEAST_CELLS, _MOST_CELLS = 1024, 4096
 
 
 def build_sentence_lstm(
@@ -161,27 +160,11 @@ def _encode(
 ) -> Tensor:
     shim: Any = model.shims[0]
     module, device = shim.module, shim.device
-    _, firsts, words = np.unique(tokens.words, return_index=True, return_inverse=True)
+    firsts, words = distinct(tokens.words)
     forms = np.concatenate([doc.to_array(_ATTRIBUTES) for doc in tokens.docs])[firsts]
     hashes = (forms[:, 1:, None] * _SEEDS >> np.uint64(32)).astype(np.int64) % len(module.table)
     vectors = shim.read_vectors(forms[:, 0], forms[:, 1], dropout * is_train)
-    grids, cells = _lay_out(*cut_windows(tokens.sentence_starts, len(words), _LONGEST_SENTENCE))
+    _, lengths = cut_windows(tokens.sentence_starts, len(words), _LONGEST_SENTENCE)
     tensor = partial(torch.as_tensor, device=device)
-    inputs = SentenceInputs(
-        vectors, tensor(hashes), tensor(words), [*map(tensor, grids)], tensor(cells)
-    )
+    inputs = SentenceInputs(vectors, tensor(hashes), tensor(words), Grids.of(lengths, device))
     return module(inputs, dropout=dropout * is_train, word_dropout=word_dropout * is_train)
-
-
-def _lay_out(starts: Array, lengths: Array) -> tuple[list[Array], Array]:
-    """The `grids` and `cells` of `SentenceInputs`."""
-    grids, cells, n_cells = [], np.empty((2, lengths.sum()), np.int64), 0
-    for group in group_by_length(lengths, _LEAST_CELLS, _MOST_CELLS):
-        first, size = starts[group], lengths[group]
-        times = np.arange(size[0])[:, None]
-        steps, is_real = np.minimum(times, size - 1), times < size
-        grids.append(grid := np.array([first + steps, first + size - 1 - steps]))
-        places = np.flatnonzero(is_real) + n_cells
-        cells[0, grid[0][is_real]] = cells[1, grid[1][is_real]] = places
-        n_cells += is_real.size
-    return grids, cells

@@ -139,8 +139,7 @@ def _encode(
             n_rows += ids.size
     if is_train:
         network.eval()
-    bags = Ranges(tensor(rows), tensor(pieces.starts))
-    return bags.pool(torch.cat(outputs), "mean")
+    return Ranges.of(pieces.with_values(rows), device).mean(torch.cat(outputs))
 
 
 def _find_pieces(tokenizer: Tokenizer, tokens: Tokens) -> RaggedArray:

@@ -14,7 +14,7 @@ N_DISTANCES = 16
 class PooledInputs(NamedTuple):
     stretches: Ranges  # For each pair in turn, each stretch of its tokens.
     columns: Tensor  # (pairs, 3) rows of the table: the two types, and the distance
-    token_features: Tensor  # (tokens, features) rows of the filters' table
+    token_features: Tensor | None = None  # (tokens, features) rows of the filters' table
 
 
 class PooledClassifier(nn.Module):
@@ -45,13 +45,13 @@ class PooledClassifier(nn.Module):
         self.output = nn.Linear(hidden_width, n_classes)
 
     def forward(self, states: Tensor, inputs: PooledInputs, *, dropout: float) -> Tensor:
-        if self.filters is not None:
+        if self.filters is not None and inputs.token_features is not None:
             products = self.filters(states)
             for column in inputs.token_features.T:
                 products = products + self.token_table.index_select(0, column)
             taps = products.chunk(self.window, dim=1)
             states = sum((tap.roll(-n, 0) for n, tap in enumerate(taps[1:], 1)), taps[0])
-        pooled = inputs.stretches.pool(states).view(len(inputs.columns), -1)
+        pooled = inputs.stretches.max(states).view(len(inputs.columns), -1)
         if self.filters is not None:
             pooled = pooled.tanh()
         hidden = self.hidden(pooled) + functional.embedding(inputs.columns, self.table).sum(dim=1)

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..arrays.keys import Array
 from ..arrays.ragged import RaggedArray
 from .sequences import Windows
 
@@ -29,6 +28,8 @@ def project_windows(
 
 def add_rows(matrix: Tensor, rows: Tensor) -> Tensor:
     """Sum the `rows` (..., n) of a (rows, width) matrix into (..., width)."""
+    if rows.ndim == 2:
+        return functional.embedding_bag(rows, matrix, mode="sum")
     sums = functional.embedding_bag(rows.flatten(end_dim=-2), matrix, mode="sum")
     return sums.unflatten(0, rows.shape[:-1])
 
@@ -46,16 +47,25 @@ def drop(values: Tensor, rate: float) -> Tensor:
 
 
 class Ranges(NamedTuple):
-    """Runs of rows, laid end to end, and where each begins."""
+    """Runs of a matrix's rows, laid end to end. To pool an empty run gives zeros."""
 
     rows: Tensor
-    offsets: Tensor
+    offsets: Tensor  # Where each run begins.
+    owners: Tensor  # The run of each of the `rows`.
 
     @classmethod
-    def of(cls, starts: Array, ends: Array, device: torch.device) -> Self:
-        ranges = RaggedArray.ranges(starts, ends)
-        return cls(*(torch.as_tensor(a, device=device) for a in (ranges.values, ranges.starts)))
+    def of(cls, runs: RaggedArray, device: torch.device) -> Self:
+        arrays = runs.values, runs.starts, runs.rows
+        return cls(*(torch.as_tensor(each, device=device) for each in arrays))
 
-    def pool(self, matrix: Tensor, mode: str = "max") -> Tensor:
-        """(runs, width), with zeros for an empty run."""
-        return functional.embedding_bag(self.rows, matrix, self.offsets, mode=mode)
+    def mean(self, matrix: Tensor) -> Tensor:
+        return functional.embedding_bag(self.rows, matrix, self.offsets, mode="mean")
+
+    def max(self, matrix: Tensor) -> Tensor:
+        if matrix.requires_grad:
+            return functional.embedding_bag(self.rows, matrix, self.offsets, mode="max")
+        # This does not note where each maximum is, and takes a fifth of the time.
+        values = matrix.index_select(0, self.rows)
+        return matrix.new_zeros(len(self.offsets), matrix.shape[1]).scatter_reduce_(
+            0, self.owners[:, None].expand_as(values), values, "amax", include_self=False
+        )

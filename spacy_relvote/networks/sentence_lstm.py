@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .bilstm import Grids
 from .projection import drop
 
 
@@ -13,17 +14,10 @@ class SentenceInputs(NamedTuple):
     vectors: Tensor  # (distinct words, input width) projected from the pretrained ones
     hashes: Tensor  # (distinct words, attributes, 2) rows of the hash table. The word comes first.
     words: Tensor  # (tokens,) among the distinct words
-    # For each group of sentences, (2, longest, sentences) tokens: forwards, then backwards.
-    grids: list[Tensor]
-    cells: Tensor  # (2, tokens) each token's place in the flattened grids of either direction
+    sentences: Grids
 
 
 class SentenceLSTM(nn.Module):
-    """Each direction is an LSTM of its own, so that padding always comes last.
-
-    Packed sequences would rule out torch's fused kernel, which is several times as fast on a CPU.
-    """
-
     def __init__(
         self,
         *,
@@ -54,11 +48,6 @@ class SentenceLSTM(nn.Module):
         states = words = words.index_select(0, inputs.words)
         for first in range(0, len(self.layers), 2):
             states = drop(states, dropout if first else dropout / 3)
-            halves = []
-            for way in range(2):
-                lstm = self.layers[first + way]
-                outputs = [lstm(functional.embedding(g[way], states))[0] for g in inputs.grids]
-                flat = torch.cat([each.flatten(end_dim=1) for each in outputs])
-                halves.append(flat.index_select(0, inputs.cells[way]))
-            states = torch.cat(halves, dim=1)
+            directions = self.layers[first], self.layers[first + 1]
+            states = torch.cat(inputs.sentences.read(directions, states), dim=1)
         return torch.cat([states, words], dim=1)

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..arrays.keys import Array, combine
+from ..arrays.keys import Array, combine, distinct
 from ..arrays.ragged import RaggedArray
 
 
@@ -81,6 +81,8 @@ class Sequences:
         return self._packings[reverse]
 
     def _find_windows(self, widths: tuple[int, ...], centred: bool) -> Windows:
+        if widths == (1,):
+            return self._single_windows()
         steps = self._steps
         shifts = np.concatenate([np.arange(n) - centred * ((n - 1) // 2) for n in widths])
         reach = np.arange(shifts.min(), shifts.max() + 1)
@@ -95,9 +97,7 @@ class Sequences:
         n_windows = 0
         for keys, rows in self._factors:
             windows = np.where(inside, keys[places], -1)
-            _, firsts, numbers = np.unique(
-                combine(*windows.T), return_index=True, return_inverse=True
-            )
+            firsts, numbers = distinct(combine(*windows.T))
             tapped = windows[firsts][:, tap_places]  # (distinct windows, taps)
             products.append((rows[tapped] * len(taps) + taps[:, None])[tapped >= 0].ravel())
             filled = np.add.reduceat(tapped >= 0, first_taps, axis=1, dtype=np.int64)
@@ -106,6 +106,14 @@ class Sequences:
             n_windows += len(firsts)
         bags = RaggedArray(np.concatenate(products), np.concatenate(sizes))
         return Windows(*map(self._tensor, (bags.values, bags.starts, np.stack(at, axis=1))))
+
+    def _single_windows(self) -> Windows:
+        """A window of one position is a key of its factor, so there are none to search for."""
+        tables = [factor.rows for factor in self._factors]
+        n_keys, n_columns = np.array([table.shape for table in tables]).T
+        bags = RaggedArray(np.concatenate(tables, axis=None), n_columns.repeat(n_keys))
+        at = np.array([factor.keys for factor in self._factors]).T + (n_keys.cumsum() - n_keys)
+        return Windows(*map(self._tensor, (bags.values, bags.starts, np.ascontiguousarray(at))))
 
     def _pack(self, reverse: tuple[bool, ...]) -> Packing:
         steps, lengths = self._steps, self._steps.lengths

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays.keys import Array
+from ..arrays.ragged import RaggedArray
 from .projection import Ranges, drop
 
 _LONGEST_EMBEDDED = 12
@@ -33,14 +34,12 @@ class SpanClassifier(nn.Module):
         """(spans, 1 + labels) logits. Class 0 is no entity."""
         members = np.stack([starts, ends - 1, np.minimum(ends - starts, _LONGEST_EMBEDDED)])
         firsts, lasts, lengths = torch.as_tensor(members, device=states.device)
-        ranges = Ranges.of(starts, ends, states.device)
+        ranges = Ranges.of(RaggedArray.ranges(starts, ends), states.device)
         if len(starts) < len(states):
-            hidden = self.hidden(
-                torch.cat([states[firsts], states[lasts], ranges.pool(states, "mean")], 1)
-            )
+            hidden = self.hidden(torch.cat([states[firsts], states[lasts], ranges.mean(states)], 1))
         else:
             # The layer is linear, so with many spans it is cheaper to apply it to the tokens.
             first, last, inner = (states @ w.T for w in self.hidden.weight.chunk(3, dim=1))
             hidden = first.index_select(0, firsts) + last.index_select(0, lasts)
-            hidden = hidden + ranges.pool(inner, "mean") + self.hidden.bias
+            hidden = hidden + ranges.mean(inner) + self.hidden.bias
         return self.output(drop((hidden + self.lengths.index_select(0, lengths)).relu(), dropout))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from spacy.tokens import Doc
 
-from ..arrays.keys import Array
+from ..arrays.keys import Array, distinct
 from ..errors import RelvoteError
 from .argument_table import Arguments
 from .tokens import Tokens
@@ -30,19 +30,21 @@ class Candidates:
     def find(
         cls, docs: Sequence[Doc], tokens: Tokens, arguments: Arguments, suggester: PairSuggester
     ) -> Candidates:
-        pairs = np.sort(np.asarray(suggester(arguments), np.int64).reshape(-1, 2), axis=1)
-        n_arguments = len(arguments.spans)
-        first, second = np.divmod(np.unique(pairs[:, 0] * n_arguments + pairs[:, 1]), n_arguments)
-        if np.any((first == second) | (arguments.docs[first] != arguments.docs[second])):
+        one, other = np.asarray(suggester(arguments), np.int64).reshape(-1, 2).T
+        if ((one == other) | (arguments.docs[one] != arguments.docs[other])).any():
             raise RelvoteError("The 'candidates' function must pair two arguments of one Doc.")
-        return cls(docs, tokens, arguments, np.stack([first, second], axis=1))
+        pairs = np.array([np.minimum(one, other), np.maximum(one, other)]).T
+        places, _ = distinct(pairs[:, 0] * len(arguments.spans) + pairs[:, 1])
+        return cls(docs, tokens, arguments, pairs[places])
 
     def type_pairs(self) -> tuple[list[TypePair], Array]:
         """The combinations of types that occur, and each pair's number among them."""
-        names, numbers = np.unique(self.arguments.types, return_inverse=True)
-        first, second = np.sort(numbers[self.pairs], axis=1).T
-        keys, places = np.unique(first * len(names) + second, return_inverse=True)
-        return [*zip(*names[np.stack(np.divmod(keys, len(names)))].tolist(), strict=True)], places
+        names, types = sorted({*self.arguments.types}), self.arguments.types
+        one, other = np.array([*map(names.index, types)], np.int64)[self.pairs.T]
+        keys = np.minimum(one, other) * len(names) + np.maximum(one, other)
+        firsts, places = distinct(keys)
+        numbers = (divmod(key, len(names)) for key in keys[firsts].tolist())
+        return [(names[first], names[second]) for first, second in numbers], places
 
     def without(self, unwanted: Collection[TypePair]) -> Candidates:
         """The same batch less the pairs with these combinations of types."""
@@ -54,4 +56,4 @@ class Candidates:
 
     def doc_bounds(self) -> Array:
         """Doc `i` has the pairs from `bounds[i]` to `bounds[i + 1]`."""
-        return np.searchsorted(self.arguments.docs[self.pairs[:, 0]], range(len(self.docs) + 1))
+        return self.arguments.docs[self.pairs[:, 0]].searchsorted(np.arange(len(self.docs) + 1))

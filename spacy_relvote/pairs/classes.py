@@ -32,6 +32,8 @@ class Classes:
         self.labels = tuple(sorted({link.label for link in every_link}))
         self.symmetric = frozenset(label for label, way in every_link if way == SYMMETRIC)
         self.distinct_links = sorted(every_link)
+        self.label_numbers = np.array([self.labels.index(k.label) for k in self.distinct_links])
+        self.is_backward = np.array([k.direction == BACKWARD for k in self.distinct_links])
         # (classes, distinct links)
         self.holds = np.array([[k in links for k in self.distinct_links] for links in self.links])
 

@@ -1,6 +1,7 @@
 """The default way to pair arguments: all those that are near each other."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -59,7 +60,7 @@ class SentencePairs:
     count_by: str
     reach: Reach = Reach()  # noqa: RUF009 (a tuple)
 
-    @property
+    @cached_property
     def limited(self) -> Reach:
         reach = self.reach._replace(**self.limits)
         # Whether a sentence ends with its line can be an accident of wrapping.
@@ -69,18 +70,16 @@ class SentencePairs:
         window, max_distance, max_between, breaks = self.limited
         following = np.arange(len(arguments.spans)) + 1
         ends = [
-            np.searchsorted(arguments.docs, arguments.docs, side="right"),
-            np.searchsorted(arguments.sentences, arguments.sentences + window, side="right"),
-            np.searchsorted(arguments.heads, arguments.heads + max_distance, side="right"),
+            arguments.docs.searchsorted(arguments.docs, side="right"),
+            arguments.sentences.searchsorted(arguments.sentences + window, side="right"),
+            arguments.heads.searchsorted(arguments.heads + max_distance, side="right"),
         ]
         if breaks < Break.PARAGRAPH:
-            ends.append(
-                np.searchsorted(arguments.blocks[breaks], arguments.blocks[breaks], "right")
-            )
+            ends.append(arguments.blocks[breaks].searchsorted(arguments.blocks[breaks], "right"))
         if self.count_by == "head":
             ends.append(following + max_between + 1)
-        partners = RaggedArray.ranges(following, np.min(ends, axis=0))
-        pairs = np.stack([partners.rows, partners.values], axis=1)
+        partners = RaggedArray.ranges(following, np.minimum.reduce(ends))
+        pairs = np.array([partners.rows, partners.values]).T
         if self.count_by == "head":
             return pairs
         return pairs[_starts_between(arguments, pairs) <= max_between]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -42,18 +43,18 @@ class Tokens:
         tables = [doc.to_array(attrs) for doc in self.docs]
         columns = np.concatenate([np.zeros((0, len(attrs)), np.uint64), *tables]).T.copy()
         self.words, self.vector_keys = columns[:2]
-        self.arcs, self.tags, self.pos = (
-            column if name in annotations else np.zeros_like(column)
-            for name, column in zip(("DEP", "TAG", "POS"), columns[2:5], strict=True)
-        )
+        for row, name in enumerate(("DEP", "TAG", "POS"), start=2):
+            if name not in annotations:
+                columns[row] = 0
+        self.arcs, self.tags, self.pos = columns[2:5]
         self.index = np.arange(len(self.words))
         lengths = np.array([len(doc) for doc in self.docs], np.int64)
         self.doc_starts = lengths.cumsum() - lengths
 
-        heads, self.breaks = columns[5].astype(np.int64), np.zeros_like(self.index)
-        self.source_starts = np.cumsum([0, *map(len, docs)])
+        heads, self.breaks = columns[5].astype(np.int64), 0 * self.index
+        self.source_starts = np.array([0, *accumulate(map(len, docs))])
         # Each token's number among those of the Docs as they were given.
-        self.sources = self.index + np.repeat(self.source_starts[:-1] - self.doc_starts, lengths)
+        self.sources = self.index + (self.source_starts[:-1] - self.doc_starts).repeat(lengths)
         for number, clean in cleaned.items():
             own = slice(self.doc_starts[number], self.doc_starts[number] + lengths[number])
             heads[own], self.breaks[own] = clean.heads, clean.breaks
@@ -68,8 +69,8 @@ class Tokens:
                 starts = np.array(find_sentence_starts(self.docs[number]), np.int64)
                 self.opens_sentence[self.doc_starts[number] + starts] = True
         self.sentences = self.opens_sentence.cumsum() - 1
-        self.sentence_starts = np.flatnonzero(self.opens_sentence)
-        self.sentence_ends = np.append(self.sentence_starts[1:], len(self.words))
+        self.sentence_starts = self.opens_sentence.nonzero()[0]
+        self.sentence_ends = np.concatenate([self.sentence_starts[1:], [len(self.words)]])
 
     @classmethod
     def of_words(cls, docs: Sequence[Doc]) -> Self:

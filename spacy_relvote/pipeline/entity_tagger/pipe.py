@@ -197,7 +197,7 @@ class EntityTagger(BatchedPipe):
         shim: Any = self.model.shims[0]
         return shim.module
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _find(self, docs: list[Doc]) -> list[list[tuple[Span, float]]]:
         head, tokens = self._head, Tokens.of_words(docs)
         if not len(tokens.words):

@@ -22,7 +22,7 @@ from ..factories import LOCK_ENTITIES
 
 _PARSE = {"token.dep", "token.is_sent_start"}
 _TAGS = {"token.tag", "token.pos", "token.morph", "doc.tensor", "doc._.trf_data"}
-# A real tagger gives so many different words more than one tag.
+# One tag on fewer different words than this says nothing.
 _FEWEST_WORDS = 3
 
 
@@ -78,19 +78,31 @@ class Host:
 
     def check_tags(self, doc: Doc) -> None:
         """A tagger or parser whose `tok2vec` did not run reads zeros, and fails in silence."""
+        tags = doc.to_array("TAG")
         if (
             doc.tensor.size
-            or np.ptp(doc.to_array("TAG"))
+            or (tags != tags[0]).any()
             or len({*doc.to_array("ORTH")}) < _FEWEST_WORDS
         ):
             return
         for name in self._earlier():
             model = getattr(self.nlp.get_pipe(name), "model", None)
-            if "token.tag" in self.nlp.get_pipe_meta(name).assigns and model and is_listener(model):
+            is_tagger = "token.tag" in self.nlp.get_pipe_meta(name).assigns
+            if is_tagger and model and is_listener(model) and not self._tags_alike(name, doc):
                 raise RelvoteError(
                     f"The component '{name}' gave every word one tag, since the 'tok2vec' that it "
                     "listens to has not run. relation_voter needs both: do not disable either."
                 )
+
+    def _tags_alike(self, tagger: str, doc: Doc) -> bool:
+        """Whether the tagger gives most words their one tag when it can see, as in a headline."""
+        if not (encoders := self._upstream(tagger)):
+            return False
+        words = [token.text for token in doc if not token.is_space]
+        copy = Doc(doc.vocab, words=words)
+        for component in (*encoders, self.nlp.get_pipe(tagger)):
+            copy = component(copy)
+        return bool(np.mean(copy.to_array("TAG") == doc[0].tag) >= 0.5)
 
     def _upstream(self, listener: str) -> list[Any]:
         components = (component for _, component in self.nlp.components)
