@@ -1,6 +1,7 @@
 """A trained pipeline beside spaCy's other components, and under spaCy's own commands."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -14,7 +15,7 @@ from spacy_relvote.layers.optimizers import build_adamw
 from spacy_relvote.layers.weights import get_weights
 from spacy_relvote.training.corpus import read_examples
 
-from .commands import BASE, DEMO, fail, run, train_command
+from .commands import BASE, DEMO, ROOT, fail, run, train_command
 from .samples import clauses, triples
 
 pytestmark = pytest.mark.skipif(not spacy.util.is_package(BASE), reason=f"needs {BASE}")
@@ -128,9 +129,20 @@ def test_evaluate_gives_the_score_in_the_meta_and_what_to_read_it_beside(model, 
     assert own["ents_f"] == pytest.approx(scores["end_to_end"]["ents_f"], abs=0.1)
 
 
-def test_a_saved_config_repeats_the_training_and_takes_other_paths(folder, tmp_path):
+def test_the_docs_say_that_spacy_evaluate_prints_no_relation_scores(folder):
+    printed = run("evaluate", folder / "model-best", folder / "dev.spacy")
+    assert "NER F" in printed and "REL" not in printed
+    manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    assert re.search("`spacy evaluate`.*no relation scores.*relvote evaluate", manual)
+
+
+def test_a_saved_config_takes_other_paths(folder):
     saved = folder / "model-best" / "config.cfg"
     assert "nowhere.spacy" in fail("train", saved, "--paths.train", "nowhere.spacy")
+
+
+def test_a_saved_config_repeats_the_training(folder, tmp_path):
+    saved = folder / "model-best" / "config.cfg"
     run("train", saved, "--output", tmp_path)
     for name in ("config.cfg", "relation_voter/weights.safetensors"):
         assert (tmp_path / "model-best" / name).read_bytes() == (saved.parent / name).read_bytes()
@@ -160,10 +172,10 @@ def test_spacys_debug_commands_run(folder, tmp_path, preset):
     shutil.copy(folder / "dev.spacy", tmp_path)
     run("relvote", "init-config", tmp_path / "config.cfg", "--preset", preset)
     _, config, *paths = train_command(tmp_path, train="dev.spacy")
-    assert "valid" in run("debug", "config", config)
-    assert "looks good" in run("debug", "model", config, "relation_voter", *paths)
     # It exits with 1 for a corpus as small as this one.
     assert "Corpus is loadable" in fail("debug", "data", config, *paths)
+    assert "looks good" in run("debug", "model", config, "relation_voter", *paths)
+    assert "valid" in run("debug", "config", config)
 
 
 def test_a_lemma_feature_needs_lemmas_and_keeps_the_lemmatizer(folder, tmp_path):

@@ -23,6 +23,7 @@ from .samples import clause, clauses, initialized, read_records, small_committee
 HOST = "en_core_web_sm"
 TEXT = "Mara Ionescu works for Siemens."
 FOUND = [("Mara Ionescu", "works_for", "Siemens")]
+PARSING = ["tok2vec", "tagger", "parser", "attribute_ruler"]
 
 pytestmark = pytest.mark.skipif(not spacy.util.is_package(HOST), reason=f"needs {HOST}")
 
@@ -210,42 +211,51 @@ def test_the_starter_is_not_read_through_other_features():
         with_starter(features={"token_features": {"pos": shape}})(TEXT)
 
 
-def test_two_pipes_keep_each_others_relations(tmp_path):
+@pytest.fixture(scope="module")
+def two_pipes():
     nlp = with_starter(threshold={"born_in": 1.0})
     config = {"attribute": "more", "threshold": {"works_for": 1.0}}
     nlp.add_pipe("relation_voter", "second", config=config)
-    doc = nlp(f"{TEXT} Anna Keller was born in Vienna. Nokia is based in Espoo.")
-    found = [(each.label, each.source) for each in doc._.relations]
-    assert found[:2] == [("works_for", "relation_voter"), ("born_in", "second")]
-    assert [label for label, _ in found[2:]] == ["headquartered_in"]
-    assert doc._.more == doc._.relations
-    before = [each.to_dict() for each in doc._.relations]
-    assert [each.to_dict() for each in nlp(doc)._.relations] == before
-
-    nlp.to_disk(tmp_path / "two")
-    (tmp_path / "in.txt").write_text(doc.text)
-    paths = (tmp_path / name for name in ("two", "in.txt", "out.jsonl"))
-    run("relvote", "extract", *paths, "--threshold", 0.999)
-    assert json.loads((tmp_path / "out.jsonl").read_text())["relations"] == []
+    yield nlp
     Doc.remove_extension("more")
 
 
-def test_assemble_saves_the_starter_and_frozen_it_lets_a_recogniser_train(starter, tmp_path):
-    def write_config(name, sources, **training):
-        components = {key: {"source": str(source)} for key, source in sources.items()}
-        components.setdefault("relation_voter", {"factory": "relation_voter"})
-        config = spacy.blank("en").config.merge({"training": training})
-        config["nlp"]["pipeline"], config["components"] = [*components], components
-        config.to_disk(tmp_path / name)
+def test_two_pipes_keep_each_others_relations(two_pipes):
+    doc = two_pipes(f"{TEXT} Anna Keller was born in Vienna. Nokia is based in Espoo.")
+    assert [each.label for each in doc._.relations] == ["works_for", "born_in", "headquartered_in"]
+    assert [each.source for each in doc._.relations[:2]] == ["relation_voter", "second"]
+    assert doc._.more == doc._.relations
+    before = [each.to_dict() for each in doc._.relations]
+    assert [each.to_dict() for each in two_pipes(doc)._.relations] == before
 
-    names = ["tok2vec", "tagger", "parser", "attribute_ruler", "ner"]
-    write_config("assemble.cfg", dict.fromkeys(names, HOST))
-    run("assemble", tmp_path / "assemble.cfg", tmp_path / "saved")
+
+def test_the_threshold_of_extract_reaches_both_pipes(two_pipes, tmp_path):
+    two_pipes.to_disk(tmp_path / "two")
+    (tmp_path / "in.txt").write_text(f"{TEXT} Anna Keller was born in Vienna.")
+    paths = (tmp_path / name for name in ("two", "in.txt", "out.jsonl"))
+    run("relvote", "extract", *paths, "--threshold", 0.999)
+    assert json.loads((tmp_path / "out.jsonl").read_text())["relations"] == []
+
+
+def write_config(folder, sources, **training):
+    components = {key: {"source": str(source)} for key, source in sources.items()}
+    components.setdefault("relation_voter", {"factory": "relation_voter"})
+    config = spacy.blank("en").config.merge({"training": training})
+    config["nlp"]["pipeline"], config["components"] = [*components], components
+    config.to_disk(folder / "config.cfg")
+
+
+def test_assemble_saves_the_starter(tmp_path):
+    write_config(tmp_path, dict.fromkeys([*PARSING, "ner"], HOST))
+    run("assemble", tmp_path / "config.cfg", tmp_path / "saved")
     assert triples(spacy.load(tmp_path / "saved")(TEXT)) == FOUND
 
-    frozen = [*names[:-1], "relation_voter"]
-    sources = dict.fromkeys([*names, "relation_voter"], tmp_path / "saved")
-    write_config("config.cfg", sources, frozen_components=frozen, max_steps=2, eval_frequency=1)
+
+def test_a_frozen_starter_lets_a_recogniser_train(starter, tmp_path):
+    starter.to_disk(tmp_path / "saved")
+    frozen = [*PARSING, "relation_voter"]
+    sources = dict.fromkeys([*PARSING, "ner", "relation_voter"], tmp_path / "saved")
+    write_config(tmp_path, sources, frozen_components=frozen, max_steps=2, eval_frequency=1)
     for part in ("train", "dev"):
         DocBin(docs=[starter(TEXT)]).to_disk(tmp_path / f"{part}.spacy")
     run(*train_command(tmp_path, "--output", tmp_path / "out"))

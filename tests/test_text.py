@@ -80,6 +80,18 @@ def test_wrapping_spacing_and_accents_do_not_change_what_extract_finds(tmp_path)
 
 
 @needs_host
+def test_each_kind_of_typography_gives_the_relations_of_the_plain_form(tmp_path):
+    forms = {
+        "Nils Berg was born in\nOslo on a rainy day.": "Nils Berg was born in Oslo on a rainy day.",
+        "Maria\u00a0Lopez works for Nokia.": "Maria Lopez works for Nokia.",
+        "Zoe\u0308 Mu\u0308ller was born in Ma\u0301laga.": "Zoë Müller was born in Málaga.",
+        "Paul Reed was born in Dublin.[4] He left.": "Paul Reed was born in Dublin. He left.",
+    }
+    found = extract(tmp_path, [*forms, *forms.values()])
+    assert all(found[4:]) and found[:4] == found[4:]
+
+
+@needs_host
 @pytest.mark.parametrize("full_stops", [True, False])
 def test_a_list_has_exactly_the_relations_of_its_items(tmp_path, full_stops):
     rng = random.Random(0)
@@ -152,6 +164,12 @@ def test_the_pipe_does_not_pair_across_items_or_headlines(starter):
             "Hi Bo,\nAda Lund was born in Bergen.12 She left.",
             ["Hi Bo,", "Ada Lund was born in Bergen. She left."],
         ),
+        ("# Ada was born in\n# Oslo.", ["Ada was born in Oslo."]),
+        ("# Ada was born in\n  Oslo\n# Bo", ["Ada was born in Oslo", "Bo"]),
+        ("# Ada runs Acme\n# Bo has left", ["Ada runs Acme", "Bo has left"]),
+        ("Ada, born in Oslo | Bo, born in Bern", ["Ada, born in Oslo", "Bo, born in Bern"]),
+        ("Ada | born in Oslo\nBo | born in Bern", ["Ada | born in Oslo", "Bo | born in Bern"]),
+        ("Ada runs Acme now\nBo has left Cobalt", ["Ada runs Acme now", "Bo has left Cobalt"]),
         ("Name: Ada\nFirm: Acme", ["Name: Ada", "Firm: Acme"]),
         ("刘芳在星桥\n科技工作。", ["刘芳在星桥科技工作。"]),
         ("Oslo [2], of 9 km², has benzo[a]pyrene.[a]", ["Oslo, of 9 km², has benzo[a]pyrene."]),

@@ -40,6 +40,8 @@ _FOOTNOTE = re.compile(
     rf"|(?<=\S)[ \t]*+(?:{_NOTE})++(?![\w-])"
     rf"|(?:(?<=[.,;:!?\u201d\"])|(?<=[^\W\d_]{{3}}))[{_SUPERSCRIPTS}]++"
 )
+_BAR = re.compile(r" \| ")
+_BARRED_LINE = re.compile(r"^(?!\|).* \| .*", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]{2,}|\t")
 _SUSPECT = re.compile(
     rf"[\[|•{_SUPERSCRIPTS}{re.escape(''.join(_CHARACTERS))}]|[^\S ]|  |{_BARE_NOTE}"
@@ -115,6 +117,7 @@ def clean_text(source: str, lang: str) -> CleanText | None:
     clean = clean.edit((*m.span(), _replace(m[0])) for m in odd)
     clean = clean.edit(_compose(clean.text))
     clean = clean.edit((*match.span(), "") for match in _FOOTNOTE.finditer(clean.text))
+    clean = clean.edit(_part_items(clean.text))
     lines = list(find_lines(clean.text, lang))
     openings = [(clean.starts[line.start], line.opening) for line in lines if line.opening]
     clean = clean.edit(_join(clean.text, lines, lang))
@@ -131,6 +134,14 @@ def clean_text(source: str, lang: str) -> CleanText | None:
 def _replace(odd: str) -> str:
     """The only plain space that is odd is one before a bullet, where an item begins."""
     return "\n" if odd == " " else _CHARACTERS.get(odd, " " * odd.isspace())
+
+
+def _part_items(text: str) -> Iterator[_Edit]:
+    """Bars part the items of a line, and not a table's cells, if each has the words of a clause."""
+    for line in _BARRED_LINE.finditer(text) if "|" in text else ():
+        items = [each.split() for each in _BAR.split(line[0])]
+        if all(len(words) > 3 and any(map(str.islower, words)) for words in items):
+            yield from ((*bar.span(), "\n• ") for bar in _BAR.finditer(text, *line.span()))
 
 
 def _compose(text: str) -> Iterator[_Edit]:

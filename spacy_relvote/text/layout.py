@@ -31,6 +31,13 @@ CLOSERS = "\"')]\u2019\u201d\u00bb\u300d\uff09"
 STOPS = ".!?\u2026\u3002\uff01\uff1f\u0964\u061f"
 _INNER_END = re.compile(r"[^\W\d_]{4}[.!?] +\w|[\u3002\uff01\uff1f]\w")
 _INITIALS = re.compile(r"(?:\w\.)+")
+# The English stop words with which an item ends as readily as a wrapped line does.
+_LAST_WORDS = frozenset(
+    """afterwards again alone already anyway anywhere back done down else elsewhere empty enough
+    everything everywhere first here herself him himself it itself last me name nothing now off
+    once one out part show side so something them themselves there together too top twice two up
+    us well yet""".split()  # noqa: SIM905
+)
 # A line is cut short on purpose if the next word would leave it under this share of the longest.
 _FULL = 0.7
 # Wrapping leaves no room for the next word, give or take this many characters.
@@ -69,11 +76,20 @@ def find_lines(text: str, lang: str) -> Iterator[Line]:
     rows = (_Row(m.start(2), m[2].rstrip(), len(m[1])) for m in _LINE.finditer(text))
     for is_blank, group in groupby(rows, lambda row: bool(_RULE.fullmatch(row.text))):
         if not is_blank:
-            paragraph = list(group)
+            paragraph = _uncomment(list(group), lang)
             markers = _find_markers([row.text for row in paragraph], lang)
             openings = [Break.PARAGRAPH, *_find_breaks(paragraph, markers, lang)]
             for (start, line, _), marker, opening in zip(paragraph, markers, openings, strict=True):
                 yield Line(start + len(marker), start + len(line), opening)
+
+
+def _uncomment(rows: list[_Row], lang: str) -> list[_Row]:
+    """Prose that is wrapped behind "# " ends in a full stop, which a run of headings does not."""
+    if not all(row.text.startswith("# ") and row.text[2] != " " for row in rows):
+        return rows
+    if not _is_ended(rows[-1].text, lang) or all(_is_ended(row.text, lang) for row in rows):
+        return rows
+    return [_Row(start + 2, text[2:], indent) for start, text, indent in rows]
 
 
 def _find_markers(lines: Sequence[str], lang: str) -> list[str]:
@@ -121,7 +137,7 @@ def _find_breaks(rows: Sequence[_Row], markers: Sequence[str], lang: str) -> Ite
         end = Break.SENTENCE if ended[n] and line[-1] not in ":;" else Break.LINE
         if (
             markers[n + 1]
-            or markers[n].startswith("#")
+            or (markers[n].startswith("#") and rows[n + 1].indent <= rows[n].indent)
             or _are_cells(line, following)
             or (is_table and not (runs_on[n] and len(lines) == 2))
         ):
@@ -207,7 +223,7 @@ def _runs_on(line: str, following: str, lang: str) -> bool:
     """Whether the sentence plainly goes on in the following line."""
     word = line.split()[-1]
     is_cut = word[-1] in ",-(&/\u2013\u2014\uff0c\u3001" or following[0] in ",.;:)&\uff0c\u3002"
-    return is_cut or word in _word_lists(lang)[0]
+    return is_cut or (word in _word_lists(lang)[0] and not (lang == "en" and word in _LAST_WORDS))
 
 
 def _is_abbreviation(word: str, lang: str) -> bool:
