@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..errors import RelvoteError
+from .copies import Copies
 from .draft import Draft, try_reading
 from .fields import check_roles
 from .items import is_json, read_items
 from .ledger import DOCUMENTS, FILES, Ledger
-from .readers import FILE_READERS, FORMATS, JSON_READERS, READERS, ace, jsonl
+from .readers import FILE_READERS, FORMATS, JSON_READERS, READERS, ace, inception, jsonl
 from .record import Record, error_context
 from .settings import Ambiguity, Settings
 from .sources import Source, check_md5, find_sources, is_collection
@@ -35,6 +37,7 @@ class Reader:
     skip_bad: bool = False
     ledger: Ledger = field(default_factory=Ledger)
     files: set[str] = field(default_factory=set)
+    _groups: dict[str, _Group] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in FORMATS:
@@ -45,9 +48,9 @@ class Reader:
     def read(
         self, paths: Sequence[Path], *, member: str | None = None, checksum: str | None = None
     ) -> Iterator[Record]:
-        for path in paths:
-            for drafts in self._open(path, member, checksum):
-                yield from self._settle(drafts)
+        # One file may hold the evidence for another, so all are found first.
+        for drafts in [each for path in paths for each in self._open(path, member, checksum)]:
+            yield from self._settle(drafts)
 
     def _settle(self, drafts: Drafts) -> Iterator[Record]:
         habits = Habits(partial(_without_places, drafts))
@@ -81,7 +84,8 @@ class Reader:
         if not is_collection(path) or (member is not None and len(sources) == 1):
             yield from self._open_file(sources[0], self.format or _require_format(sources[0]))
             return
-        found = [(source, _recognise_among_others(source)) for source in sources]
+        others = inception.find_other_files(sources)
+        found = [(s, None if s.name in others else _recognise_among_others(s)) for s in sources]
         # Beside an export, a .spacy file is what an earlier conversion made of it.
         names = {name for _, name in found if name and self.format in (None, name)}
         names = names - {"docbin"} or names
@@ -93,9 +97,16 @@ class Reader:
         for source, name in found:
             if name is not None and name in names:
                 yield from self._open_file(source, name)
+            elif any(_is_config(source, each) for each in names):
+                self.ledger.keep(FILES)
+                for each in names:
+                    self._group(each).configs.append(source)
             else:
                 reason = f"it is {name}, not the format read" if name else "it is not a corpus"
-                self.ledger.drop(FILES, source.name, reason)
+                self.ledger.drop(FILES, source.name, others.get(source.name, reason))
+
+    def _group(self, format: str) -> _Group:
+        return self._groups.setdefault(format, _Group(format))
 
     def _open_file(self, source: Source, format: str) -> Iterator[Drafts]:
         # Either of a brat document's two files stands for it.
@@ -106,10 +117,44 @@ class Reader:
             self.files.add(identity)
             self.ledger.formats[format] += 1
             self.ledger.keep(FILES)
-            if format in FILE_READERS:
-                yield partial(FILE_READERS[format].read, source)
-            else:
-                yield partial(_read_json, source, format)
+            yield self._group(format).add(source)
+
+
+@dataclass
+class _Group:
+    """The files in one format."""
+
+    format: str
+    sources: list[Source] = field(default_factory=list)
+    configs: list[Source] = field(default_factory=list)
+
+    def add(self, source: Source) -> Drafts:
+        self.sources.append(source)
+        drafts = partial(self._read, source)
+        is_copied = getattr(READERS[self.format], "HAS_COPIES", False)
+        return partial(self._copies.mark, drafts) if is_copied else drafts
+
+    @cached_property
+    def _reader(self) -> Any:
+        module = READERS[self.format]
+        return module.Corpus(self.sources, self.configs) if hasattr(module, "Corpus") else module
+
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies(
+            lambda: (
+                each for s in self.sources for each in _ending_at_fault(partial(self._read, s))
+            )
+        )
+
+    def _read(self, source: Source) -> Iterator[tuple[str, Draft]]:
+        if self.format in FILE_READERS:
+            return self._reader.read(source)
+        return _read_json(source, self._reader.read)
+
+
+def _is_config(source: Source, format: str) -> bool:
+    return any(map(source.path.match, getattr(READERS[format], "CONFIGS", ())))
 
 
 def _ending_at_fault(drafts: Drafts) -> Iterator[tuple[str, Draft]]:
@@ -126,8 +171,7 @@ def _without_places(drafts: Drafts) -> Iterator[Draft]:
     return (draft for _, draft in _ending_at_fault(drafts))
 
 
-def _read_json(source: Source, format: str) -> Iterator[tuple[str, Draft]]:
-    read = JSON_READERS[format].read
+def _read_json(source: Source, read: Callable[..., Iterator[Draft]]) -> Iterator[tuple[str, Draft]]:
     for row in read_items(source):
         if row.fault is not None:
             yield row.place, Draft("", fault=f"{row.place}: {row.fault}.")

@@ -10,6 +10,7 @@ from typing import Any
 from ..annotation.relations import NO_RELATION
 from ..text.tokenization import trim
 from .draft import Draft, DraftRelation, Mention
+from .fragments import has_gap, separate
 from .ledger import DOCUMENTS, OTHER, RELATIONS, SPANS, UNRELATED, Ledger
 from .offsets import Counting, align, clean, compose, count_misfits, reads_as_quoted
 from .record import UNTYPED, Extent, Record
@@ -84,13 +85,15 @@ class _Settler:
         self.spans: dict[tuple[int, int, str], dict[str, Any]] = {}
         self.numbers: dict[Hashable, int] = {}
         self.keys = {mention.key for mention in draft.mentions}
+        extents = {(each.key, *each.parts) for each in draft.mentions}
+        self.shared_keys = {key for key, n in Counter(each[0] for each in extents).items() if n > 1}
         self.relations: dict[tuple[int, int, str], dict[str, Any]] = {}
         self.unjudged = list(draft.unjudged_pairs)
 
     def add_spans(self) -> None:
         text, numbers = self.draft.text, dict[tuple[int, int, str], int]()
         mentions = self.draft.mentions if self.draft.is_strict else _relocate(self.draft)
-        for position, mention in enumerate(mentions):
+        for position, mention in enumerate(separate(text, mentions)):
             place = f"{self.place}, span {mention.key}"
             if mention.loss is not None:
                 self.ledger.drop(SPANS, place, mention.loss)
@@ -127,6 +130,8 @@ class _Settler:
             self.ledger.drop(kind, place, link.loss)
         elif not {link.head, link.tail} <= self.keys:
             self.ledger.drop(kind, place, "it names a span that the file does not have")
+        elif not self.shared_keys.isdisjoint((link.head, link.tail)):
+            self.ledger.drop(kind, place, "several spans have the id that it names")
         elif link.head not in self.numbers or link.tail not in self.numbers:
             self.ledger.drop(kind, place, "one of its spans was dropped")
         elif kind == UNRELATED:
@@ -216,8 +221,7 @@ def _find_fault(text: str, mention: Mention, extent: Extent) -> str | None:
 
 
 def _describe_repair(text: str, mention: Mention, extent: Extent) -> str | None:
-    gaps = (text[end:start] for (_, end), (start, _) in pairwise(sorted(mention.parts)))
-    if any(gap.strip() for gap in gaps):
+    if has_gap(text, mention.parts):
         return "its fragments were joined, with the words between them"
     if trim(text, extent) != extent:
         return "whitespace at its edge was trimmed"

@@ -3,6 +3,10 @@
 A JSON reader has `recognises(item)` and `read(item, settings)`, for one object of the file. A file
 reader has `recognises(source)` and `read(source)`, which also gives each draft's place. `HINT` says
 how to export with relations, and `ROLES`, if there are any, are those that `--fields` may name.
+
+A reader that takes evidence from other files has its `read` on a class, `Corpus(sources, configs)`,
+where `configs` are the files that match its `CONFIGS`. One that sets `HAS_COPIES` reads a tool that
+exports a text once for each annotator.
 """
 
 from types import ModuleType

@@ -9,6 +9,7 @@ from ..draft import Draft, DraftRelation, Mention
 from ..settings import Settings
 
 HINT = "In doccano, the project needs 'Use relation labeling', and the export is JSONL(relation)."
+HAS_COPIES = True
 
 
 class _Entity(BaseModel):
