@@ -13,14 +13,13 @@ from spacy.tokens import DocBin, Span
 from spacy.training import Example
 
 from spacy_relvote import Relation, RelvoteError, render
+from spacy_relvote.annotation import sampling
 from spacy_relvote.annotation.arguments import get_arguments, get_entity_score, set_arguments
 from spacy_relvote.layers.optimizers import build_adamw
 from spacy_relvote.networks.pooled import PooledClassifier, PooledInputs
 from spacy_relvote.networks.projection import Ranges
 from spacy_relvote.pairs.tokens import Tokens
 from spacy_relvote.pipeline.entity_tagger.spans import propose_spans
-from spacy_relvote.pipeline.relation_voter import initialization
-from spacy_relvote.training import corpus, schedule
 
 from .commands import BASE, DEMO, fail, run, train_command
 from .devices import needs_cuda, on_device
@@ -308,8 +307,7 @@ def test_each_kind_of_preset_trains_a_tagger(preset, device, tmp_path, request):
 
 
 def test_a_corpus_that_does_not_fit_in_memory_is_streamed(tmp_path, monkeypatch):
-    for module in (corpus, schedule, initialization):
-        monkeypatch.setattr(module, "MOST_TOKENS_IN_MEMORY", 200)
+    monkeypatch.setattr(sampling, "MOST_TOKENS_IN_MEMORY", 200)
     docs = clauses(spacy.blank("en").vocab) * 10
     docs[-1]._.relations = [Relation(*docs[-1].ents, "rare")]
     DocBin(docs=docs, store_user_data=True).to_disk(tmp_path / "train.spacy")

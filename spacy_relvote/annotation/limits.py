@@ -5,8 +5,6 @@ from ..errors import RelvoteError
 MAX_SPAN_TOKENS = 2_000
 MAX_ARGUMENTS = 100_000
 MAX_PAIRS = 1_000_000
-# A larger corpus is streamed in training.
-MOST_TOKENS_IN_MEMORY = 600_000
 
 
 class LimitError(RelvoteError):

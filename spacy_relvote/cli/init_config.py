@@ -1,5 +1,6 @@
 """`spacy relvote init-config`."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,9 @@ from ..presets.end_to_end import with_entity_tagger
 from .options import BASE_HELP, Entities
 lazy from ..pipeline.components import entity_components
 lazy from ..training.corpus import check_parsed_by, read_gold
+
+# Training checks them all, so a large corpus need not be read twice.
+_CHECKED_DOCS = 5000
 
 
 def init_config(
@@ -38,7 +42,8 @@ def init_config(
     config = make_config(preset, base=base, lang=nlp.meta["lang"])
     if train is not None:
         config["paths"]["train"] = str(train)
-        check_parsed_by(read_gold(nlp.vocab, train), pipeline_name(nlp), str(train))
+        docs = islice(read_gold(nlp.vocab, train), _CHECKED_DOCS)
+        check_parsed_by(docs, pipeline_name(nlp), str(train))
     if with_ner:
         config = override(config, with_entity_tagger(config, preset))
     if entities is Entities.predicted and with_ner:

@@ -95,7 +95,7 @@ def pair_rows(batch: Batch) -> Array:
     extents, n_types = batch.features.extents, len(batch.schema.types) * batch.schema.n_ranks
     gaps = np.maximum(extents[:, 1, 0] - extents[:, 0, 1] + 2, 1)
     distances = np.minimum(2.5 * np.log2(gaps), N_DISTANCES - 1).astype(np.int64)
-    return np.column_stack([batch.features.types, distances]) + (0, n_types, 2 * n_types)
+    return np.column_stack([batch.features.types, distances]) + np.arange(3) * n_types
 
 
 def first_rows(sizes: list[int]) -> Array:

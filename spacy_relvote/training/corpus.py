@@ -17,8 +17,8 @@ from spacy.vocab import Vocab
 from ..annotation.arguments import (
     has_arguments,
 )
-from ..annotation.limits import MOST_TOKENS_IN_MEMORY
 from ..annotation.relations import count_relations, is_annotated
+from ..annotation.sampling import Sample, take_sample
 from ..arrays.batching import batch_by_size
 from ..errors import RelvoteError, check_choice, check_range
 from ..evaluation.matching import NOT_ANNOTATED
@@ -42,8 +42,7 @@ _STREAMED_TOKENS = 20_000
 @dataclass
 class _Kept:
     state: object
-    # None for a corpus that is too large to keep.
-    examples: list[Example] | None
+    sample: Sample[Example]
     counted_by: CandidateGenerator | None = None
 
 
@@ -115,39 +114,45 @@ class _Corpus:
     parse: bool
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        if self.path is None:
-            raise RelvoteError("A corpus has no path. Pass both --paths.train and --paths.dev.")
+        sample = self.sample(nlp)
+        # Initialising goes over the corpus half a dozen times, and a sample is enough for it.
+        if len(sample.items) == sample.n_items or not get_relation_pipe(nlp).labels:
+            return iter(sample.items)
+        chunks = map(self._maker(nlp), batch_by_size(self._read(nlp), len, _STREAMED_TOKENS))
+        return chain.from_iterable(_count_pairs(nlp, chunk) for chunk in chunks)
+
+    def sample(self, nlp: Language) -> Sample[Example]:
         voter, corpora = get_relation_pipe(nlp), _KEPT.setdefault(nlp, {})
-        make = ExampleMaker(nlp, entities=self.entities, base=self.base, parse=self.parse)
-        files = [(f, f.stat().st_mtime_ns) for f in corpus_files(self.path) if f.exists()]
+        files = [(f, f.stat().st_mtime_ns) for f in corpus_files(self._path) if f.exists()]
         state = files, voter.configured_generator.spans_key
         if self not in corpora or corpora[self].state != state:
-            golds = next(batch_by_size(self._read(nlp, self.path), len, MOST_TOKENS_IN_MEMORY), [])
-            fits = sum(map(len, golds)) < MOST_TOKENS_IN_MEMORY
-            corpora[self] = _Kept(state, make(golds) if fits else None)
+            golds, *counts = take_sample(self._read(nlp), lambda doc: doc)
+            corpora[self] = _Kept(state, Sample(self._maker(nlp)(golds), *counts))
         kept = corpora[self]
-        count = partial(
-            _count_pairs, generator=voter.generator, by_tokens=bool(entity_components(nlp))
-        )
-        if kept.examples is None:
-            chunks = map(make, batch_by_size(self._read(nlp, self.path), len, _STREAMED_TOKENS))
-            return chain.from_iterable(map(count, chunks) if voter.labels else chunks)
         # Which pairs are candidates is settled when the pipe is initialised.
         if voter.labels and kept.counted_by != voter.generator:
-            count(kept.examples)
+            _count_pairs(nlp, kept.sample.items)
             kept.counted_by = voter.generator
-        return iter(kept.examples)
+        return kept.sample
 
-    def _read(self, nlp: Language, path: Path) -> Iterator[Doc]:
-        golds = read_gold(nlp.vocab, path, self.limit)
+    @property
+    def _path(self) -> Path:
+        if self.path is None:
+            raise RelvoteError("A corpus has no path. Pass both --paths.train and --paths.dev.")
+        return self.path
+
+    def _maker(self, nlp: Language) -> ExampleMaker:
+        return ExampleMaker(nlp, entities=self.entities, base=self.base, parse=self.parse)
+
+    def _read(self, nlp: Language) -> Iterator[Doc]:
+        golds = read_gold(nlp.vocab, self._path, self.limit)
         if self.passage_tokens:
             golds = (each for doc in golds for each in cut_passages(doc, self.passage_tokens))
         return golds
 
 
-def _count_pairs(
-    examples: Sequence[Example], generator: CandidateGenerator, *, by_tokens: bool
-) -> Sequence[Example]:
+def _count_pairs(nlp: Language, examples: Sequence[Example]) -> Sequence[Example]:
+    generator, by_tokens = get_relation_pipe(nlp).generator, bool(entity_components(nlp))
     for batch in minibatch(examples, 256):
         docs = [
             each.predicted if has_arguments(each.predicted, generator.spans_key) else each.reference
@@ -162,9 +167,21 @@ def _count_pairs(
 
 def read_configured(nlp: Language, corpus: str) -> Iterator[Example]:
     """The "train" or "dev" corpus of the pipeline's config."""
+    return iter(_get_reader(nlp, corpus)(nlp))
+
+
+def sample_configured(nlp: Language, corpus: str) -> Sample[Example]:
+    """As much of that corpus as fits in memory."""
+    reader = _get_reader(nlp, corpus)
+    if isinstance(reader, _Corpus):
+        return reader.sample(nlp)
+    return take_sample(reader(nlp), lambda example: example.reference)
+
+
+def _get_reader(nlp: Language, corpus: str) -> Callable[[Language], Iterable[Example]]:
     config = nlp.config.interpolate()
     (reader,) = resolve_dot_names(config, [config["training"][f"{corpus}_corpus"]])
-    return iter(reader(nlp))
+    return reader
 
 
 def check_parsed_by(docs: Iterable[Doc], base: str, corpus: str) -> None:

@@ -9,11 +9,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import registry
 
-from ..annotation.limits import MOST_TOKENS_IN_MEMORY
-from ..annotation.relations import count_relations
-from ..arrays.batching import batch_by_size
 from ..errors import check_range
-from .corpus import read_configured
+from .corpus import sample_configured
 
 # Smaller corpora get the epochs of this size: the batcher repeats them as well.
 _FEWEST_RELATIONS = 250
@@ -60,18 +57,11 @@ def build_fit_schedule(
 def _fit_schedule(schedule: Schedule, nlp: Language) -> None:
     training = nlp.config.interpolate()["training"]
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
-    stream = read_configured(nlp, "train")
-    examples = next(batch_by_size(stream, len, MOST_TOKENS_IN_MEMORY), [])
-    n_relations = sum(count_relations(example.reference) for example in examples)
-    epoch, n_examples = sum(1 for _ in batcher(examples)), len(examples)
-    del examples
-    n_more = 0
-    for example in stream:
-        n_more, n_relations = n_more + 1, n_relations + count_relations(example.reference)
-    steps, frequency = schedule.fit(
-        n_relations, round(epoch * (1 + n_more / max(n_examples, 1))), training
-    )
-    if n_more:
+    examples, n_examples, n_relations = sample_configured(nlp, "train")
+    epoch = sum(1 for _ in batcher(examples)) * n_examples / max(len(examples), 1)
+    steps, frequency = schedule.fit(n_relations, round(epoch), training)
+    is_streamed = len(examples) < n_examples
+    if is_streamed:
         # With this, spaCy reads the corpus anew for each epoch, and does not hold it.
         nlp.config["training"]["max_epochs"] = -1
     fitted = {"max_steps": steps, "eval_frequency": frequency}
@@ -79,7 +69,7 @@ def _fit_schedule(schedule: Schedule, nlp: Language) -> None:
     nlp.config["training"].update(fitted)
     if training["optimizer"].get("total_steps", 0) is None:
         nlp.config["training"]["optimizer"]["total_steps"] = fitted["total_steps"] = steps
-    nlp.meta[_FITTED] = fitted | ({"max_epochs": training["max_epochs"]} if n_more else {})
+    nlp.meta[_FITTED] = fitted | ({"max_epochs": training["max_epochs"]} if is_streamed else {})
 
 
 def unfit_schedule(training: dict[str, Any], meta: Mapping[str, Any]) -> None:

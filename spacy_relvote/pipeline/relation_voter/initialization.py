@@ -9,8 +9,8 @@ import numpy as np
 from spacy.training import Example
 
 from ...annotation.arguments import find_spans_key, get_arguments, has_arguments
-from ...annotation.limits import MOST_TOKENS_IN_MEMORY
-from ...annotation.relations import get_relations, is_annotated
+from ...annotation.relations import is_annotated
+from ...annotation.sampling import take_sample
 from ...arrays.keys import Array
 from ...decoding.argument_types import ArgumentTypes, learn_argument_types
 from ...errors import RelvoteError
@@ -50,7 +50,8 @@ def learn(
     reads_vectors: bool,
 ) -> tuple[Learned, ArgumentTypes]:
     """Fails before training starts if there would be nothing to learn."""
-    examples = _sample(example for example in examples if is_annotated(example.reference))
+    annotated = (example for example in examples if is_annotated(example.reference))
+    examples = take_sample(annotated, lambda example: example.reference).items
     if not examples:
         raise RelvoteError(f"No training example has gold relations. {NOT_ANNOTATED}")
     references = [example.reference for example in examples]
@@ -87,25 +88,6 @@ def learn(
     )
     learned = Learned(classes, schema, survey.scope._replace(unrelated=unrelated))
     return learned, learn_argument_types(golds)
-
-
-def _sample(examples: Iterable[Example]) -> list[Example]:
-    """All of a corpus that fits in memory. Of a larger one an even part, and each label's first."""
-    kept, firsts, seen, step, n_tokens = [], [], set[str](), 1, 0
-    for number, example in enumerate(examples):
-        relations = get_relations(example.reference)
-        names = {name for r in relations for name in (r.label, r.head.label_, r.tail.label_)}
-        if not names <= seen:
-            seen |= names
-            firsts.append((number, example))
-        elif number % step == 0:
-            kept.append((number, example))
-            n_tokens += len(example)
-        if n_tokens > MOST_TOKENS_IN_MEMORY:
-            step *= 2
-            kept = [each for each in kept if each[0] % step == 0]
-            n_tokens = sum(len(example) for _, example in kept)
-    return [example for _, example in sorted([*firsts, *kept], key=lambda each: each[0])]
 
 
 def is_placeholder(examples: Iterable[Example]) -> bool:
