@@ -307,10 +307,11 @@ commands:
   - name: "starter-train"
     help: "Train the default model on it, with a word table of its own"
     script:
-      - python -m spacy relvote init-config training/starter.cfg --base en_core_web_lg --force
+      - python -m spacy relvote init-config training/starter.cfg --preset starter --base en_core_web_lg --force
       - >-
         python -m spacy train training/starter.cfg --output training/starter
         --paths.train corpus/starter/train.spacy --paths.dev corpus/starter/dev.spacy
+        --initialize.components.relation_voter.from_starter false
         --components.relation_voter.features.own_words 30000
         --components.relation_voter.features.min_count 46
         --components.relation_voter.candidates.window 0

@@ -1,6 +1,6 @@
 """The one rule by which probabilities become relations, in training and in use."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -10,6 +10,7 @@ import numpy as np
 from ..annotation.arguments import get_entity_score
 from ..annotation.relations import Relation
 from ..arrays.keys import Array
+from ..errors import RelvoteError
 from ..pairs.classes import BACKWARD, SYMMETRIC, Classes
 from .argument_types import ArgumentTypes, may_link
 from .calibration import Calibration, best_other
@@ -173,3 +174,16 @@ def _rivals(predictions: Predictions, links: Array, scores: Array) -> Array:
     groups = np.array([sentences, *(ends * len(classes.labels) + classes.label_numbers[links])])
     apart = 3 * groups + np.arange(3)[:, None]
     return best_other(apart.ravel(), np.concatenate([scores] * 3)).reshape(3, -1)
+
+
+def check_threshold(threshold: Threshold, labels: Sequence[str] | None) -> None:
+    """`labels` is None until they are known."""
+    by_label = threshold if isinstance(threshold, Mapping) else {}
+    for value in by_label.values() if isinstance(threshold, Mapping) else [threshold or 0]:
+        if not 0 <= value <= 1:
+            raise RelvoteError(f"The setting 'threshold' has {value}. It must be from 0 to 1.")
+    if labels is not None and (unknown := set(by_label) - set(labels)):
+        raise RelvoteError(
+            f"The setting 'threshold' lists {', '.join(sorted(unknown))}, but the pipe's "
+            f"labels are {', '.join(labels)}."
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 import numpy as np
 from spacy.tokens import Doc
@@ -69,8 +70,8 @@ def look_up_vectors(vocab: Vocab, keys: Array) -> Floats2d:
     if vectors.mode == "floret":
         return vectors.get_batch(keys.tolist())
     xp = get_array_module(vectors.data)
-    rows = xp.asarray([vectors.key2row.get(key, -1) for key in keys.tolist()], dtype="int64")
-    found = vectors.data[rows]
+    rows = xp.asarray(np.fromiter(map(vectors.key2row.get, keys.tolist(), repeat(-1)), np.int64))
+    found = vectors.data.take(rows, axis=0)
     found[rows < 0] = 0
     return found
 

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from thinc.api import Optimizer
 
 from ..arrays.batching import batch_by_size
+from ..errors import check_range
 
 # Bounds the memory for a batch, however long its Docs are.
 _TOKENS_AT_ONCE = 50_000
@@ -24,6 +27,27 @@ class BatchedPipe(TrainablePipe):
                 yield from docs
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        check_range("dropout", drop, 0, 1)
+        losses[self.name] = losses.get(self.name, 0.0) + self._add_gradients(examples, drop)
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def _add_gradients(self, examples: list[Example], drop: float) -> float:
+        """Returns the loss."""
+        raise NotImplementedError
 
     def _annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))

@@ -22,8 +22,8 @@ def build_paper_committee() -> Model:
 
 
 def build_efficiency_committee() -> Model:
-    """The committee of the `efficiency` preset."""
-    committee = _resolve(recipes.EFFICIENCY["model"])
+    """The pipe's default: the committee of the `starter` preset."""
+    committee = _resolve(recipes.STARTER_COMMITTEE)
     committee.attrs[IS_DEFAULT] = True
     return committee
 

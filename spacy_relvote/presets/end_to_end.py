@@ -20,7 +20,7 @@ _STATES = layer("Encoded", dropout=0.3)
 _CNN = voter(layer("Pooled", n_filters=48), words=_STATES)
 _POOLED = voter(layer("Pooled"), words=_STATES)
 # It reads the words out of context, which follow the LSTM's states, and so errs differently.
-_WORD_GRU = voter(network("GRU", margin=6, hidden_width=56), words={**_STATES, "start": 256})
+_WORD_LSTM = voter(layer("LSTM"), words={**_STATES, "start": 256})
 _STATE_GRU = voter(network("GRU", margin=4, hidden_width=64), words=_STATES)
 
 
@@ -55,7 +55,8 @@ def _without_parser(
         "features": misc(
             "Features",
             templates=_TEMPLATES,
-            margin=12,
+            # A sentence is read once only if it is the context of all its pairs.
+            margin=50 if "lstm" in voters else 12,
             token_features={"types": misc("ArgumentTypes")},
         ),
         "training.dropout": 0.3,
@@ -70,10 +71,12 @@ def _without_parser(
 _LSTM_RATES = adamw(learn_rate=3e-3, row_rate=3e-3, other_rate=2.5e-3, weight_decay=0.05)
 
 RAW_TEXT_RECIPES = {
-    "efficiency": _without_parser(_LSTM, {"cnn": _CNN, "gru": _WORD_GRU}, _LSTM_RATES, epochs=16.0),
+    "efficiency": _without_parser(
+        _LSTM, {"cnn": _CNN, "lstm": _WORD_LSTM}, _LSTM_RATES, epochs=16.0
+    ),
     "accuracy": _without_parser(
         {**_LSTM, "depth": 2},
-        {"cnn": _CNN, "gru": _WORD_GRU, "state_gru": _STATE_GRU},
+        {"cnn": _CNN, "lstm": _WORD_LSTM, "state_gru": _STATE_GRU},
         _LSTM_RATES,
         epochs=24.0,
     ),

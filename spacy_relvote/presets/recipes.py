@@ -40,11 +40,21 @@ def adamw(**settings: float) -> Block:
 
 _PATH_CNN: Block = {"input": "path", "window_widths": [1, 3]}
 
+_WORD_CNN = voter(network("CNN", **_PATH_CNN, n_filters=48))
+_WORD_GRU = voter(network("GRU", margin=8, hidden_width=64))
+
+# The starter's weights are for this committee.
+STARTER_COMMITTEE = committee({"cnn": _WORD_CNN, "gru": _WORD_GRU}, cascade=True)
+
 EFFICIENCY: dict[str, Any] = {
     "model": committee(
         {
-            "cnn": voter(network("CNN", **_PATH_CNN, n_filters=48)),
-            "gru": voter(network("GRU", margin=8, hidden_width=64)),
+            "cnn": voter(
+                network(
+                    "CNN", **_PATH_CNN, n_filters=48, columns=["entity", "step", "token_features"]
+                )
+            ),
+            "lstm": voter(layer("LSTM")),
         },
         cascade=True,
     ),
@@ -96,13 +106,15 @@ _TRANSFORMER = {
             "gru": voter(
                 network("GRU", margin=5, hidden_width=96, pooling=_WITH_WORDS), words=_ENCODED
             ),
+            "word_cnn": _WORD_CNN,
+            "word_gru": _WORD_GRU,
         },
         tok2vec=layer("Transformer", name=TRANSFORMERS["transformer"], context=128),
     ),
     "features": misc("Features", templates=TEMPLATES, token_features=_TAGS),
     "batch_tokens": 16384,
     "training.batcher.size": 32,
-    "training.optimizer": adamw(learn_rate=1e-3, row_rate=3e-3, other_rate=4e-5),
+    "training.optimizer": adamw(learn_rate=3e-3, row_rate=3e-3, other_rate=4e-5, weight_decay=0.05),
     "initialize.after_init.epochs": 8.0,
     "initialize.after_init.falloff": 0.5,
     "initialize.after_init.evaluations": 5,
@@ -114,7 +126,11 @@ _TRANSFORMER_SMALL = {
     "training.optimizer.other_rate": 1e-4,
 }
 
-_STARTER = {**EFFICIENCY, "initialize.components.relation_voter.from_starter": True}
+_STARTER = {
+    **EFFICIENCY,
+    "model": STARTER_COMMITTEE,
+    "initialize.components.relation_voter.from_starter": True,
+}
 
 RECIPES = {
     "efficiency": EFFICIENCY,

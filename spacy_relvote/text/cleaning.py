@@ -46,7 +46,11 @@ _SPACES = re.compile(r"[ \t]{2,}|\t")
 _SUSPECT = re.compile(
     rf"[\[|•{_SUPERSCRIPTS}{re.escape(''.join(_CHARACTERS))}]|[^\S ]|  |{_BARE_NOTE}"
 )
-_OPENING = re.compile(r"[^\w\"\u201c]|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]+) ?[.):\u3001]")
+# Any sign may mark a list item, except a quotation mark, or a bracket before a word.
+_OPENING = re.compile(
+    r"[^\w\"'`(\u2018\u201c\u00ab]|\( ?(?:\d|[a-zA-Z]\b|[ivx]+\b)"
+    r"|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]+) ?[.):\u3001]"
+)
 _LETTERS = re.compile(r"[^\W\d_]*")
 _WORD = re.compile(r"\S+")
 

@@ -13,10 +13,10 @@ from spacy.attrs import ENT_IOB
 from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate, torch2xp, xp2torch
+from thinc.api import Model, set_dropout_rate, torch2xp, xp2torch
 from torch import Tensor
 
 from ...annotation.arguments import (
@@ -103,26 +103,15 @@ class EntityTagger(BatchedPipe):
                 for span, score in found:
                     set_entity_score(span, score)
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
+    def _add_gradients(self, examples: list[Example], drop: float) -> float:
         """The model has its own dropout, so `drop` only reaches an encoder of spaCy's."""
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, "EntityTagger.update")
         docs = [example.predicted for example in examples]
         tokens = Tokens.of_words(docs)
         set_dropout_rate(self.model, drop)
         outputs, backprop = self.model.begin_update(docs)
         if not len(tokens.words):
             backprop([0 * each for each in outputs])
-            return losses
+            return 0.0
         values = xp2torch(self.model.ops.xp.concatenate(outputs), requires_grad=True)
         tags = np.array([*map(get_string_id, self.cfg["tags"])], np.uint64)
         gold = align_gold(
@@ -140,10 +129,7 @@ class EntityTagger(BatchedPipe):
         gradient: Any = torch2xp(cast(Tensor, values.grad), ops=self.model.ops)
         backprop([gradient[start:end] for start, end in pairwise(tokens.source_starts)])
         self._pass_on_mistakes(docs, self._choose(docs, tokens, *judged, taken=set()))
-        losses[self.name] += loss.item()
-        if sgd:
-            self.finish_update(sgd)
-        return losses
+        return loss.item()
 
     def initialize(
         self,

@@ -12,7 +12,7 @@ import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.training import Example, validate_get_examples
 from spacy.util import logger
 from thinc.api import Optimizer, set_dropout_rate
 
@@ -24,7 +24,7 @@ from ...annotation.relations import (
     replace_relations,
 )
 from ...arrays.keys import Array
-from ...decoding.decoder import Decoder, Threshold
+from ...decoding.decoder import Decoder, Threshold, check_threshold
 from ...decoding.predictions import Predictions
 from ...errors import RelvoteError, check_range
 from ...evaluation.matching import Matcher
@@ -137,15 +137,7 @@ class RelationVoter(BatchedPipe):
 
     def set_threshold(self, threshold: Threshold) -> None:
         """The least score of a relation, for all labels or by label. None is the model's rule."""
-        by_label = threshold if isinstance(threshold, Mapping) else {}
-        for value in by_label.values() if isinstance(threshold, Mapping) else [threshold or 0]:
-            if not 0 <= value <= 1:
-                raise RelvoteError(f"The setting 'threshold' has {value}. It must be from 0 to 1.")
-        if self._learned and (unknown := set(by_label) - set(self._labels())):
-            raise RelvoteError(
-                f"The setting 'threshold' lists {', '.join(sorted(unknown))}, but the pipe's "
-                f"labels are {', '.join(self._labels())}."
-            )
+        check_threshold(threshold, self._labels() if self._learned else None)
         for pipe in filter(None, (self, self.kept)):
             pipe.decoder = replace(pipe.decoder, threshold=threshold)
 
@@ -201,31 +193,6 @@ class RelationVoter(BatchedPipe):
             pipe, predictions = self.kept, predictions.kept
         schema = pipe.learned.schema
         return explain(relation, predictions, pipe.model, pipe.extractor, schema, n_features)
-
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        """Train every voter on its own mean cross-entropy. The loss reported is their mean."""
-        losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        examples = list(examples)
-        validate_examples(examples, "RelationVoter.update")
-        check_range("dropout", drop, 0, 1)
-        pairs = self._cache.get(examples, self._make_training_pairs)
-        docs = [example.predicted for example in examples]
-        self.host.feed(docs, self.name)
-        for voter in self.model.ref_names:
-            set_dropout_rate(self.model.get_ref(voter), drop)
-        run = self._start_runner(docs, np.array([*pairs], np.int64), is_train=True)
-        losses[self.name] += run.update(pairs)
-        if sgd:
-            self.finish_update(sgd)
-        return losses
 
     def initialize(
         self,
@@ -293,11 +260,7 @@ class RelationVoter(BatchedPipe):
         return self._load(files, source)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        for stale in Path(path).glob(f"{storage.KEPT_PREFIX}*"):
-            stale.unlink()
-        for name, content in self._dump().items():
-            Path(path, name).write_bytes(content)
+        storage.write_folder(Path(path), self._dump())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> RelationVoter:
         self._awaits_starter = self._owes_notice = False
@@ -337,17 +300,23 @@ class RelationVoter(BatchedPipe):
     def _annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs, cascade=True))
 
+    def _add_gradients(self, examples: list[Example], drop: float) -> float:
+        """Train every voter on its own mean cross-entropy. The loss reported is their mean."""
+        pairs = self._cache.get(examples, self._make_training_pairs)
+        docs = [example.predicted for example in examples]
+        self.host.feed(docs, self.name)
+        for voter in self.model.ref_names:
+            set_dropout_rate(self.model.get_ref(voter), drop)
+        return self._start_runner(docs, np.array([*pairs], np.int64), is_train=True).update(pairs)
+
     def _predict(self, candidates: Candidates, cascade: bool) -> Predictions:
         classes, schema = self.learned.classes, self.learned.schema
-        shape = len(self.voters), len(candidates.pairs), len(classes)
-        probabilities = np.empty(shape, np.float32)
-        needed = np.flatnonzero(np.diff(candidates.doc_bounds()))
-        run, start = self._start_runner(candidates.tokens.docs, needed, is_train=False), 0
+        bounds = candidates.doc_bounds()
+        needed = (bounds[1:] > bounds[:-1]).nonzero()[0]
+        run = self._start_runner(candidates.tokens.docs, needed, is_train=False)
         least = self.decoder.cascade(classes) if cascade else 0.0
-        for features in self.extractor(candidates, schema):
-            out = probabilities[:, start : start + len(features)]
-            run.predict(features, self.voters, out, least)
-            start += len(features)
+        probabilities = np.empty((len(self.voters), bounds[-1], len(classes)), np.float32)
+        run.predict(self.extractor(candidates, schema), self.voters, probabilities, least)
         return Predictions(candidates, classes, self.voters, probabilities)
 
     def _find_candidates(
@@ -420,11 +389,7 @@ class RelationVoter(BatchedPipe):
         self.set_threshold(self.decoder.threshold)
 
     def _build_from_starter(self, learned: Learned) -> None:
-        if not starter.reads_the_same(self.extractor):
-            raise RelvoteError("To fine-tune the starter, keep the features of its preset.")
-        old, _, weights = storage.parse(starter.read_files(), "The starter", self.decoder)
-        assert old is not None
-        storage.check_settings(old, self._settings(), "The starter")
+        old, weights = starter.read_for_tuning(self.extractor, self._settings())
         self._build(learned := starter.adapt(learned, old))
         set_weights(self.model, starter.transfer(get_weights(self.model), learned, weights, old))
 
@@ -443,22 +408,14 @@ class RelationVoter(BatchedPipe):
             return self
         if kept := storage.section(files, storage.KEPT_PREFIX):
             self.kept = self._load_kept(kept)
-        if set(learned.schema.token_values) != set(self.extractor.token_features):
-            raise RelvoteError(
-                f"{source} was trained with the token features {[*learned.schema.token_values]}. "
-                "Load it with the 'features' setting that it was trained with."
-            )
+        storage.check_token_features(learned, self.extractor.token_features, source)
         storage.check_settings(learned, self._settings(), source)
         self._build(learned)
-        weights = get_weights(self.model)
-        shapes = [{(name, a.shape) for name, a in each.items()} for each in (weights, stored)]
-        if different := shapes[0] ^ shapes[1]:
-            self._learned = None
-            raise RelvoteError(
-                f"{source} does not fit the config's model, first at '{min(different)[0]}'. "
-                "Load it with the model settings that it was trained with."
-            )
+        # It counts as trained only once the weights are in.
+        self._learned = None
+        storage.check_shapes(stored, get_weights(self.model), source)
         set_weights(self.model, stored)
+        self._learned = learned
         if (tok2vec := get_tok2vec(self.model)) is not None:
             with storage.checking(source):
                 tok2vec.from_bytes(files[storage.TOK2VEC_FILE])

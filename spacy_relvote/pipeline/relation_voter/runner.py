@@ -1,6 +1,6 @@
 """Running a committee over the pairs of some Docs: forward to predict, and back to learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from spacy.tokens import Doc
@@ -38,12 +38,19 @@ class CommitteeRunner:
             self._encoding = Encoding(tok2vec, docs, needed, width, is_train=is_train)
 
     def predict(
-        self, features: Features, voters: Sequence[str], out: Array, cascade: float
+        self, blocks: Iterable[Features], voters: Sequence[str], out: Array, cascade: float
     ) -> None:
         """Fill `out` with (voters, pairs, classes) probabilities.
 
         Where the first voter gives a relation less than `cascade`, the others are not asked.
         """
+        for features in blocks:
+            self._predict_block(features, voters, out[:, : len(features)], cascade)
+            out = out[:, len(features) :]
+
+    def _predict_block(
+        self, features: Features, voters: Sequence[str], out: Array, cascade: float
+    ) -> None:
         n_first = 1 if cascade else len(voters)
         for pairs, batch in self._batches(features):
             out[:n_first, pairs] = self._probabilities(batch, voters[:n_first])

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.vocab import Vocab
 
 from ...arrays.keys import Array, find
+from ...decoding.decoder import Decoder
 from ...errors import RelvoteError
 from ...features.extractor import Extractor
 from ...layers.committee import Committee
@@ -34,6 +35,18 @@ def reads_the_same(extractor: Extractor) -> bool:
 
 def read_files() -> dict[str, bytes]:
     return storage.read_folder(FOLDER)
+
+
+def read_for_tuning(
+    extractor: Extractor, settings: Mapping[str, object]
+) -> tuple[Learned, dict[str, Array]]:
+    """What the starter learned, and its weights, for a pipe with these features and settings."""
+    if not reads_the_same(extractor):
+        raise RelvoteError("To fine-tune the starter, keep the features of its preset.")
+    learned, _, weights = storage.parse(read_files(), "The starter", Decoder("mean"))
+    assert learned is not None
+    storage.check_settings(learned, settings, "The starter")
+    return learned, weights
 
 
 def adapt(learned: Learned, starter: Learned) -> Learned:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,6 +70,14 @@ def dump(
 def read_folder(folder: Path) -> dict[str, bytes]:
     paths = (folder / name for name in _FILES)
     return {path.name: path.read_bytes() for path in paths if path.is_file()}
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for stale in folder.glob(f"{KEPT_PREFIX}*"):
+        stale.unlink()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
 
 
 def parse(
@@ -150,3 +158,20 @@ def check_settings(learned: Learned, settings: Mapping[str, Any], source: str) -
                 f"{source} was trained with '{name}' set to {str(stored)[:80]}, and the config "
                 f"has {str(settings[name])[:80]}. Keep the settings that it was trained with."
             )
+
+
+def check_token_features(learned: Learned, names: Iterable[str], source: str) -> None:
+    if set(learned.schema.token_values) != set(names):
+        raise RelvoteError(
+            f"{source} was trained with the token features {[*learned.schema.token_values]}. "
+            "Load it with the 'features' setting that it was trained with."
+        )
+
+
+def check_shapes(stored: Mapping[str, Array], own: Mapping[str, Array], source: str) -> None:
+    shapes = [{(name, a.shape) for name, a in each.items()} for each in (own, stored)]
+    if different := shapes[0] ^ shapes[1]:
+        raise RelvoteError(
+            f"{source} does not fit the config's model, first at '{min(different)[0]}'. "
+            "Load it with the model settings that it was trained with."
+        )
