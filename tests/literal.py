@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from spacy_relvote.annotation.arguments import get_arguments
 from spacy_relvote.layers.weights import get_weights
 
-from .literal_encoders import make_encoder
+from .literal_encoders import make_encoder, read_both_ways
 from .literal_features import Chunked, atoms, dependency_path, feature_keys, head_of, token_keys
 
 TABLES = ("chunk", "offset1", "offset2", "entity", "step")
@@ -24,7 +24,7 @@ TABLES = ("chunk", "offset1", "offset2", "entity", "step")
 class Reading(NamedTuple):
     """The tokens that a network reads of a pair."""
 
-    ids: torch.Tensor  # (tokens, 1 + tables): the word, then a row of each table
+    ids: torch.Tensor  # (tokens, 2 + tables): the word, a row of each table, and the arc label
     dense: torch.Tensor  # (tokens, vector + arc labels + 2)
     heads: list
 
@@ -34,6 +34,7 @@ class Instance(NamedTuple):
     second: object
     readings: dict  # For each input and margin.
     indicators: list
+    types: list
 
 
 class Literal:
@@ -70,6 +71,7 @@ class Literal:
         self.encoders = {
             (voter, name): make_encoder(self.weights, f"{voter}.networks.{name}.encoder.", network)
             for (voter, name), network in networks.items()
+            if not _is_lstm(network)
         }
         self.views = {_view(_end(network, "lower")) for network in networks.values()}
 
@@ -93,7 +95,7 @@ class Literal:
                 }
                 fired = feature_keys(atoms(*pair, mentions, chunks, keys), self.templates)
                 known = [self.indicators[key] + 1 for key in fired if key in self.indicators]
-                instances.append(Instance(*pair, readings, [0, *known]))
+                instances.append(Instance(*pair, readings, [0, *known], [types[m] for m in pair]))
         return instances
 
     def logits(self, instances):
@@ -101,7 +103,12 @@ class Literal:
         padded = {view: _pad([each.readings[view] for each in instances]) for view in self.views}
         outputs = []
         for voter, block in sorted(self.voters.items()):
-            logits = sum(self._network(voter, name, padded) for name in block["networks"] or {})
+            logits = sum(
+                self._lstm(voter, name, padded, instances)
+                if _is_lstm(network)
+                else self._network(voter, name, padded)
+                for name, network in (block["networks"] or {}).items()
+            )
             if block["log_linear"]:
                 table = self.weights[f"{voter}.log_linear.table"]
                 logits = logits + torch.stack([table[i.indicators].sum(0) for i in instances])
@@ -114,11 +121,7 @@ class Literal:
         ids, dense, heads, lengths = padded[_view(lower)]
         mask = (torch.arange(ids.shape[1]) < lengths[:, None])[:, :, None]
         vectors, arcs, on_path = dense.tensor_split([self.schema.vector_width, -2], dim=2)
-        words = vectors * block["words"]["vector_scale"] if self.schema.vectors else 0
-        if block["words"]["tune"] or not self.schema.vectors:
-            words = words + self.weights[f"{voter}.words.table"][ids[:, :, 0]] * (
-                ids[:, :, :1] >= 0
-            )
+        words = self._words(voter, ids, vectors)
 
         columns = lower["columns"]
         if columns is None:
@@ -143,6 +146,45 @@ class Literal:
         return (
             pooled @ self.weights[f"{prefix}output_weight"] + self.weights[f"{prefix}output_bias"]
         )
+
+    def _words(self, voter, ids, vectors):
+        settings = self.voters[voter]["words"]
+        words = vectors * settings["vector_scale"] if self.schema.vectors else 0
+        if settings["tune"] or not self.schema.vectors:
+            learned = self.weights[f"{voter}.words.table"][ids[:, :, 0]]
+            words = words + learned * (ids[:, :, :1] >= 0)
+        return words
+
+    def _lstm(self, voter, name, padded, instances):
+        """Reads the sentence again for each pair."""
+        prefix, schema = f"{voter}.networks.{name}.", self.schema
+        own = {key.removeprefix(prefix): each for key, each in self.weights.items()}
+        ids, dense, heads, lengths = padded["sentence", None]
+        words = self._words(voter, ids, dense[:, :, : schema.vector_width])
+        sizes = [len(self.arcs) + 1, *(len(each) + 1 for each in self.token_values.values())]
+        tables = own["table"].tensor_split(np.cumsum(sizes).tolist())
+        columns = [ids[:, :, -1], *ids[:, :, 1 + len(TABLES) : -1].unbind(dim=2), ids[:, :, 1]]
+        tokens = words @ own["project.weight"].T + own["project.bias"]
+        tokens = tokens + sum(table[rows] for table, rows in zip(tables, columns, strict=True))
+        n_types, hidden = len(schema.types) * schema.n_ranks, []
+        for n, (first, second, _, _, types) in enumerate(instances):
+            states = read_both_ways(own, tokens[n, : lengths[n]])
+            shift = head_of(first).i - int(heads[n, 0])
+            a, b, c, d = (
+                min(max(edge - shift, 0), len(states))
+                for edge in (first.start, first.end, second.start, second.end)
+            )
+            path = [token.i - shift for token, _ in dependency_path(*map(head_of, (first, second)))]
+            inner = [i for i in path if 0 <= i < len(states)][1:-1]
+            parts = [states[a:b], states[b:c], states[c:d], states[max(a - 3, 0) : a]]
+            parts += [states[d : d + 3], *states[heads[n], None], states[inner]]
+            pooled = torch.cat([each.amax(0) if len(each) else 0 * states[0] for each in parts])
+            distance = min(int(2.5 * np.log2(max(c - b + 2, 1))), 15)
+            rows = own["head.table"][[types[0] - 1, n_types + types[1] - 1, 2 * n_types + distance]]
+            hidden.append(
+                own["head.hidden.weight"] @ pooled + own["head.hidden.bias"] + rows.sum(0)
+            )
+        return torch.stack(hidden).relu() @ own["head.output.weight"].T + own["head.output.bias"]
 
     def _token_rows(self, sentence):
         width = self.schema.vector_width
@@ -177,6 +219,7 @@ class Literal:
                     types.get(i, 0),
                     crossed or int(i in slopes),
                     *(known.get(keys[n][i][0], -1) + 1 for n, known in self.token_values.items()),
+                    self.arcs.get(token.dep, -1) + 1,
                 ]
             )
         dense = rows[[i - sentence.start for i in places]]
@@ -191,7 +234,11 @@ def _end(network, side):
 
 
 def _view(network):
-    return network["input"], network["margin"]
+    return network.get("input", "sentence"), network.get("margin")
+
+
+def _is_lstm(network):
+    return network["@architectures"] == "spacy-relvote.LSTM.v1"
 
 
 def _pad(readings):

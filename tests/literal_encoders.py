@@ -80,6 +80,16 @@ def _ff(input_weight, bias, state_weight):
     return run
 
 
+def read_both_ways(weights, tokens):
+    """One sequence through torch's bidirectional LSTM."""
+    lstm = nn.LSTM(tokens.shape[1], tokens.shape[1], bidirectional=True)
+    parameters = {
+        name: weights[f"directions.{int('reverse' in name)}.{name.removesuffix('_reverse')}"]
+        for name, _ in lstm.named_parameters()
+    }
+    return torch.func.functional_call(lstm, parameters, (tokens,))[0]
+
+
 def _flip(padded, lengths):
     flipped = [row[:length].flip(0) for row, length in zip(padded, lengths, strict=True)]
     return pad_sequence(flipped, batch_first=True)

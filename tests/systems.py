@@ -24,6 +24,7 @@ def every_kind_of_voter():
         ensemble=voter(cnn(window_widths=[1, 4], **OFF), gru(**OFF), log_linear=True),
         stack=voter(block("Stack", lower=cnn(window_widths=[1, 4]), upper=gru(**pooled))),
         log_linear=voter(log_linear=True),
+        lstm=voter(block("LSTM", width=4, hidden_width=6)),
     )
     features = {"@misc": "spacy-relvote.Features.v1", "max_offset": 4, "margin": 5}
     return {"model": model, "features": {**features, "token_features": TOKEN_FEATURES}}

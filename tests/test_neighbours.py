@@ -111,10 +111,10 @@ def test_resumed_training_goes_on_learning(model, folder):
     pipe = model.get_pipe("relation_voter")
     for optimizer in (model.resume_training(), build_adamw(total_steps=3)):
         for _ in range(8):
-            before = get_weights(pipe.model)["gru.networks.net.output_bias"].copy()
+            before = get_weights(pipe.model)["cnn.networks.net.output_bias"].copy()
             pipe.update(examples, sgd=optimizer)
             assert not np.array_equal(
-                before, get_weights(pipe.model)["gru.networks.net.output_bias"]
+                before, get_weights(pipe.model)["cnn.networks.net.output_bias"]
             )
 
 

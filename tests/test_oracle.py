@@ -69,6 +69,8 @@ def test_loss_and_gradients_match(setup):
     reported = nlp.update(examples, sgd=SGD(1.0, L2=0.0, grad_clip=0.0, use_averages=False))
     assert reported["relation_voter"] == pytest.approx(sum(losses).item() / len(losses), rel=1e-5)
     for name, after in get_weights(pipe.model).items():
+        if not after.size:
+            continue
         before = literal.weights[name]
         assert before.grad.abs().max() > 1e-4, name
         np.testing.assert_allclose(before.detach().numpy() - after, before.grad, atol=2e-6)

@@ -82,7 +82,7 @@ def test_the_default_features_take_settings_and_reach_the_default_networks(nlp):
     pipe, _ = initialized(nlp, clauses(nlp.vocab), model={}, features=features)
     assert pipe.extractor.margin == 5
     assert [*pipe.learned.schema.token_values] == ["pos", "shape", "types", "wordnet"]
-    assert "gru.networks.net.tables.shape" in get_weights(pipe.model)
+    assert "cnn.networks.net.tables.shape" in get_weights(pipe.model)
 
 
 def test_the_papers_committee_keeps_its_registered_name(nlp):

@@ -123,7 +123,8 @@ _TRANSFORMER = {
 _TRANSFORMER_SMALL = {
     **_TRANSFORMER,
     "model.tok2vec.name": TRANSFORMERS["transformer-small"],
-    "training.optimizer.other_rate": 1e-4,
+    "training.optimizer.other_rate": 1.5e-4,
+    "initialize.after_init.falloff": 0.15,
 }
 
 _STARTER = {
