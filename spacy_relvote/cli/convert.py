@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import TypeAdapter
 from typer import Argument, Option
 from wasabi import msg
 
@@ -19,16 +18,15 @@ from ..io.provenance import DEFAULT_BASE
 from .options import BASE_HELP, EncodingOption, Ends, FieldsOption, split_names
 from .reports import check_outputs, print_table, tell
 lazy from ..formats import selection
+lazy from ..formats.labels import Labels, parse_label_map
 lazy from ..formats.ledger import DOCUMENTS, FILES, OTHER, RELATIONS, UNRELATED, Ledger
-lazy from ..formats.offsets import compose
 lazy from ..formats.parsing import parse_entries
 lazy from ..formats.readers import READERS
 lazy from ..formats.reading import Reader
-lazy from ..formats.record import error_context
-lazy from ..formats.selection import Entry, Selection, cut_lines, hold_out
+lazy from ..formats.selection import Entries, Entry, Selection, cut_lines, hold_out
 lazy from ..formats.settings import Settings, parse_fields
-lazy from ..formats.sources import Source
-lazy from ..formats.validation import UNLABELLED, Labels
+lazy from ..formats.spool import Spool
+lazy from ..formats.validation import UNLABELLED
 lazy from ..pipeline.components import load_parser
 
 _SUFFIXES = (".spacy", ".jsonl")
@@ -57,6 +55,7 @@ class ReadOptions:
     encoding: str | None = None
     ends: Ends | None = None
     skip_bad: bool = False
+    keeps_all_places: bool = True
 
 
 def convert(
@@ -107,6 +106,7 @@ def convert(
         encoding,
         ends,
         skip_bad,
+        keeps_all_places=ledger is not None,
     )
     shares = shares or ("80,10,10" if split else None)
     if shares is not None and dev is not None:
@@ -123,13 +123,15 @@ def convert(
 
     entries, reader, ignored = read_entries(options)
     check_outputs(map(Path, reader.files), [*outputs, ledger])
-    parts = (
+    parts: Sequence[Entries] = (
         selection.split(entries, weights, seed)
         if weights
         else hold_out(entries)
         if dev
         else [entries]
     )
+    if weights and len(weights) < len(_PARTS):
+        _check_earlier_test(_split_paths(output, [*weights, 0])[-1], entries, reader.ledger)
     nlp = load_parser(base, names=names, lemmas=lemmas) if parses else None
     contents: dict[Path, Iterable[bytes] | bytes] = {
         path: parse_entries(part, nlp, n_process or _count_processes(part))
@@ -147,39 +149,39 @@ def convert(
     if ignored:
         msg.warn(f"These fields are not part of the format and have no effect: {sorted(ignored)}")
     for path, part in zip(outputs, parts, strict=True):
-        n_spans, n_relations = sum(e.n_spans for e in part), sum(e.n_relations for e in part)
+        n_spans = n_relations = 0
+        for entry in part:
+            n_spans, n_relations = n_spans + entry.n_spans, n_relations + entry.n_relations
         tell(f"{path}: {len(part)} documents, {n_spans} spans, {n_relations} relations")
     print_ledger(reader.ledger)
 
 
 def read_entries(
     inputs: ReadOptions, default_label: str | None = None
-) -> tuple[list[Entry], Reader, set[str]]:
+) -> tuple[Spool[Entry], Reader, set[str]]:
     """The documents, the reader with its ledger, and the fields that mean nothing."""
     if inputs.ids is None and inputs.ids_checksum is not None:
         raise RelvoteError("--ids-checksum is the MD5 of the --ids file. Name that file too.")
     chosen = Selection(inputs.domains, inputs.ids, inputs.ids_checksum)
-    labels = Labels(_parse_label_map(inputs.label_map), default_label)
     settings = Settings(parse_fields(inputs.fields), inputs.encoding, inputs.ends)
-    reader = Reader(inputs.format, labels, chosen, settings, inputs.skip_bad)
-    entries, ignored = list[Entry](), set[str]()
+    labels = Labels(parse_label_map(inputs.label_map, inputs.encoding), default_label)
+    ledger = Ledger(keeps_all_places=inputs.keeps_all_places)
+    reader = Reader(inputs.format, labels, chosen, settings, inputs.skip_bad, ledger)
+    entries, ignored = Spool[Entry](), set[str]()
     for record in reader.read(inputs.paths, member=inputs.member, checksum=inputs.checksum):
         ignored |= record.other_fields()
         pieces = [*cut_lines(record)] if inputs.lines else [record]
-        reader.ledger.kept[DOCUMENTS] += len(pieces) - 1
-        entries += map(Entry.of, pieces)
+        ledger.kept[DOCUMENTS] += len(pieces) - 1
+        for piece in pieces:
+            entries.append(Entry.of(piece))
     chosen.check_all_found()
-    if not reader.ledger.kept[RELATIONS]:
-        if ("dropped", RELATIONS, UNLABELLED) in reader.ledger.entries:
+    if not ledger.kept[RELATIONS]:
+        if ("dropped", RELATIONS, UNLABELLED) in ledger.entries:
             return read_entries(inputs, _DEFAULT_LABEL)
-        raise RelvoteError(_explain_no_relations(inputs.paths, reader.ledger))
-    # One map often serves several files, and a small one may lack some of the labels.
-    if unknown := sorted(labels.renamed.keys() - labels.seen):
-        known = ", ".join(sorted(labels.seen))
-        message = f"--label-map names {', '.join(unknown)}, but the data has {known}."
-        if len(unknown) == len(labels.renamed):
-            raise RelvoteError(message)
-        msg.warn(message)
+        raise RelvoteError(_explain_no_relations(inputs.paths, ledger))
+    labels.check()
+    for warning in labels.warnings():
+        ledger.warn(warning)
     return entries, reader, ignored
 
 
@@ -192,11 +194,12 @@ def print_ledger(ledger: Ledger) -> None:
     ]
     print_table(("", "Read", "Kept", "Repaired", "Dropped"), rows)
     for (outcome, kind, reason), places in sorted(ledger.entries.items()):
-        print(f"{outcome.capitalize()} {len(places)} of the {kind}: {reason}.")
+        count = ledger.counts[outcome, kind, reason]
+        print(f"{outcome.capitalize()} {count} of the {kind}: {reason}.")
         distinct = [*dict.fromkeys(places)]
         for place in distinct[:_N_PLACES_SHOWN]:
             print(f"    {place}")
-        if n_more := len(distinct[_N_PLACES_SHOWN:]):
+        if n_more := len(distinct[_N_PLACES_SHOWN:]) + count - len(places):
             print(f"    and {n_more} more places, which --ledger FILE lists")
 
 
@@ -204,26 +207,15 @@ def _explain_no_relations(paths: Sequence[Path], ledger: Ledger) -> str:
     source, totals = ", ".join(map(str, paths)), ledger.totals()
     losses = [(key, places) for key, places in ledger.entries.items() if key[0] == "dropped"]
     if totals[RELATIONS]["read"]:
-        causes = (f"{len(p)} {kind}: {reason} ({p[0]})" for (_, kind, reason), p in losses)
+        causes = (f"{ledger.counts[key]} {key[1]}: {key[2]} ({p[0]})" for key, p in losses)
         return f"No relation of {source} is left. Dropped were {'; '.join(causes)}."
     hints = " ".join(READERS[name].HINT for name in ledger.formats)
-    dropped = "".join(f" Dropped {len(p)}: {key[2]}." for key, p in losses if key[1] == DOCUMENTS)
+    dropped = "".join(
+        f" Dropped {ledger.counts[key]}: {key[2]} ({p[0]})."
+        for key, p in losses
+        if key[1] == DOCUMENTS
+    )
     return f"{source} has {totals[DOCUMENTS]['read']} documents and no relations.{dropped} {hints}"
-
-
-def _parse_label_map(values: Sequence[str]) -> dict[str, str | None]:
-    renamed: dict[str, str | None] = {}
-    for value in values:
-        if "=" not in value:
-            with error_context(value):
-                content = Source.on_disk(Path(value)).read_text()
-                renamed |= TypeAdapter(dict[str, str | None]).validate_json(content)
-            continue
-        for old, sign, new in (each.partition("=") for each in value.split(",")):
-            if not sign:
-                raise RelvoteError(f"--label-map has {old!r}. Write OLD=NEW, or name a JSON file.")
-            renamed[old] = new
-    return {compose(k.strip()): compose((v or "").strip()) or None for k, v in renamed.items()}
 
 
 def _parse_shares(shares: str) -> list[float]:
@@ -241,6 +233,24 @@ def _split_paths(output: Path, shares: Sequence[float]) -> list[Path]:
     return [output / f"{name}.spacy" for name in names]
 
 
+def _check_earlier_test(path: Path, entries: Entries, ledger: Ledger) -> None:
+    """A test file from an earlier split would share its documents with the new train file."""
+    if not path.exists():
+        return
+    try:
+        held = {selection.text_key(record.text) for record in Reader().read([path])}
+    except RelvoteError:
+        cause = "may share documents with the new files"
+    else:
+        if not (shared := held & {selection.text_key(each.text) for each in entries}):
+            ledger.warn(f"{path} was there before, and is no part of this split.")
+            return
+        cause = f"would share {len(shared)} of its documents with the new files"
+    raise RelvoteError(
+        f"{path} is left from an earlier run, and {cause}. Delete it, or name another output."
+    )
+
+
 def _warn_of_mixed_parts(files: Iterable[str]) -> None:
     words = [Counter(re.findall("[a-z]+", name.lower())) for name in files]
     parts = {word for each in words for word in (each - words[0]) + (words[0] - each)}
@@ -248,6 +258,6 @@ def _warn_of_mixed_parts(files: Iterable[str]) -> None:
         msg.warn("Train and test files became one corpus. To keep them apart, convert each alone.")
 
 
-def _count_processes(entries: Sequence[Entry]) -> int:
+def _count_processes(entries: Entries) -> int:
     worthwhile = sum(len(entry.text) for entry in entries) // _CHARACTERS_PER_PROCESS
     return max(1, min(worthwhile, os.process_cpu_count() or 1, _MOST_PROCESSES))

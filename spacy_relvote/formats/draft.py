@@ -9,6 +9,8 @@ from ..text.layout import UNSPACED
 from .record import Extent, error_context
 from .settings import Ambiguity
 
+EXCLUSIVE, INCLUSIVE = "exclusive", "inclusive"
+
 # What the Penn Treebank's tokens put for brackets. Raw text has the brackets themselves.
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 
@@ -26,6 +28,11 @@ class Mention:
     fields: dict[str, Any] = field(default_factory=dict)
     repair: str | None = None
     loss: str | None = None
+    # The start and end that the file gives in tokens, and a name that they may or may not spell.
+    words: Extent | None = None
+    name: str | None = None
+    # The reader worked out its end, which is therefore exclusive.
+    is_exact: bool = False
 
 
 @dataclass
@@ -40,6 +47,8 @@ class DraftRelation:
     fields: dict[str, Any] = field(default_factory=dict)
     repair: str | None = None
     loss: str | None = None
+    # The label is the class of a given pair, so `Other` is no relation, and a number needs a name.
+    is_class: bool = False
 
 
 @dataclass
@@ -55,10 +64,18 @@ class Draft:
     # What the offsets count. They are `exact` if the reader worked them out itself, and a
     # `browser` may have counted UTF-16 units.
     offsets: Literal["exact", "characters", "browser"] = "characters"
+    # The format's rule for the ends of spans, if it has one.
+    ends: str | None = EXCLUSIVE
+    # The record says that it follows that rule, so it takes more evidence to doubt it.
+    states_ends: bool = False
+    # The file lists pairs one by one. If some are unrelated, those left out were not judged.
+    lists_pairs: bool = False
     # The text is a file of its own, whose line ends an editor may have changed.
     is_file: bool = False
     # A fault stops the conversion, where otherwise the span or relation would be dropped.
     is_strict: bool = False
+    # Its tokens and sentences are kept as they are, and must be in order.
+    is_native: bool = False
     loss: str | None = None
     # Annotation that a record has no room for, such as an attribute: its name, and the reason.
     other_losses: list[tuple[str, str]] = field(default_factory=list)
@@ -86,13 +103,15 @@ class Draft:
 
     def add_words(self, key: Hashable, start: int, end: int, label: str | None) -> Mention:
         """Add a mention of the tokens from `start` to before `end`."""
+        self.mentions.append(Mention(key, [self.word_extent(start, end)], label))
+        return self.mentions[-1]
+
+    def word_extent(self, start: int, end: int) -> Extent:
+        """The characters of those tokens, or some beyond the text if there are no such tokens."""
         assert self.tokens is not None
         if 0 <= start < end <= len(self.tokens):
-            extent = self.tokens[start][0], self.tokens[end - 1][1]
-        else:
-            extent = len(self.text), len(self.text) + 1
-        self.mentions.append(Mention(key, [extent], label))
-        return self.mentions[-1]
+            return self.tokens[start][0], self.tokens[end - 1][1]
+        return len(self.text), len(self.text) + 1
 
 
 def try_reading(place: str, read: Callable[[], Iterable[Draft]]) -> Iterator[tuple[str, Draft]]:

@@ -8,12 +8,15 @@ from typing import Any
 from ..errors import RelvoteError
 from .settings import Ambiguity
 
+_MOST_KEPT = 1000
+
 
 class Fields:
     """Finds each role under the name that `--fields` has `given` it, or else under a `usual` one.
 
     A given name may be a column's number, from 1. A table needs all the roles of one of the
-    `required` groups, and those that were given.
+    `required` groups, and those that were given, unless they are `optional`. It is unclear which
+    is meant if two of a role's `rivals` are there.
     """
 
     def __init__(
@@ -21,16 +24,25 @@ class Fields:
         usual: Mapping[str, Sequence[str]],
         given: Mapping[str, str],
         required: Sequence[Sequence[str]] = (("text",),),
+        *,
+        optional: Collection[str] = (),
+        rivals: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         check_roles(given, usual)
+        self.optional, self.rivals = optional, rivals or {}
+        # Of all that was located: the roles, the names, and the names that have no role.
+        self.found: set[str] = set()
+        self.names: dict[str, None] = {}
+        self.unused: dict[str, None] = {}
         self.usual, self.given, self.required = usual, given, required
+        self._keys = {role: {*map(name_key, names)} for role, names in usual.items()}
         self._names: dict[tuple[str, ...], dict[str, str]] = {}
 
     def pick(self, item: Mapping[str, Any]) -> dict[str, Any]:
         """The values of an object by role, less the nulls."""
         if (names := self._names.get(keys := tuple(item))) is None:
             names = {role: keys[column] for role, column in self.locate(keys).items()}
-            if len(self._names) < 1000:
+            if len(self._names) < _MOST_KEPT:
                 self._names[keys] = names
         return {role: item[name] for role, name in names.items() if item[name] is not None}
 
@@ -43,10 +55,12 @@ class Fields:
         taken: set[int] = set()
         for role in dict.fromkeys([*self.given, *self.usual]):
             given = self.given.get(role)
+            if not given and self._keys[role].isdisjoint(columns):
+                continue
             for wanted in [given] if given else self.usual[role]:
                 alike = [n for n in columns.get(name_key(wanted), ()) if given or n not in taken]
                 if not alike and wanted.isdecimal() and 0 < int(wanted) <= len(names):
-                    alike = [int(wanted) - 1]
+                    found[role] = [int(wanted) - 1]
                 if alike:
                     found[role] = [n for n in alike if names[n] == wanted] or alike
                     taken.update(alike)
@@ -55,17 +69,32 @@ class Fields:
 
     def locate(self, names: Sequence[str]) -> dict[str, int]:
         found = self.candidates(names)
-        for role, (first, *others) in found.items():
-            if others:
+        for role, columns in found.items():
+            if len(columns) > 1:
+                one, other = (column + 1 for column in columns[:2])
                 raise Ambiguity(
-                    f"columns {first + 1} and {others[0] + 1} are both named "
-                    f"{names[first].strip()!r}. Choose with --fields {role}={first + 1} or "
-                    f"--fields {role}={others[0] + 1}"
+                    f"columns {one} and {other} are both named "
+                    f"{names[one - 1].strip()!r}. Choose with --fields {role}={one} or "
+                    f"--fields {role}={other}"
                 )
-        return {role: columns[0] for role, columns in found.items()}
+        located = {role: columns[0] for role, columns in found.items()}
+        unused = [name for n, name in enumerate(names) if n not in located.values()]
+        for role in (self.rivals.keys() & located.keys()) - self.given.keys():
+            if others := [name for name in unused if name_key(name) in self.rivals[role]]:
+                first, second = names[located[role]].strip(), others[0].strip()
+                raise Ambiguity(
+                    f"either {first!r} or {second!r} could be the {role}. Choose with --fields "
+                    f"{role}={first} or --fields {role}={second}"
+                )
+        self.found.update(located)
+        if len(self.names) < _MOST_KEPT:
+            self.names |= dict.fromkeys(names)
+            self.unused |= dict.fromkeys(name for name in unused if name.strip())
+        return located
 
     def missing(self, found: Collection[str]) -> list[str]:
-        groups = ([r for r in (*self.given, *group) if r not in found] for group in self.required)
+        given = [role for role in self.given if role not in self.optional]
+        groups = ([r for r in (*given, *group) if r not in found] for group in self.required)
         fewest: list[str] = min(groups, key=len)
         return [*dict.fromkeys(fewest)]
 

@@ -6,11 +6,15 @@ from typing import Any
 FILES, DOCUMENTS, SPANS, RELATIONS = "files", "documents", "spans", "relations"
 UNRELATED, OTHER = "unrelated pairs", "other annotations"
 
+_N_PLACES_KEPT = 1000
+
 
 class Ledger:
     """Each item read is either kept or dropped. Some of those kept were repaired."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_all_places: bool = True) -> None:
+        self._keeps_all_places = keeps_all_places
+        self.counts: Counter[tuple[str, str, str]] = Counter()
         self.formats: Counter[str] = Counter()
         self.kept: Counter[str] = Counter()
         # The places, by outcome, kind of item and reason.
@@ -21,18 +25,23 @@ class Ledger:
     def keep(self, kind: str, place: str = "", repair: str | None = None) -> None:
         self.kept[kind] += 1
         if repair is not None:
-            self.entries["repaired", kind, repair].append(place)
+            self._enter(("repaired", kind, repair), place)
 
     def drop(self, kind: str, place: str, reason: str) -> None:
-        self.entries["dropped", kind, reason].append(place)
+        self._enter(("dropped", kind, reason), place)
+
+    def _enter(self, key: tuple[str, str, str], place: str) -> None:
+        self.counts[key] += 1
+        if self._keeps_all_places or self.counts[key] <= _N_PLACES_KEPT:
+            self.entries[key].append(place)
 
     def warn(self, message: str) -> None:
         self.warnings[message] = None
 
     def totals(self) -> dict[str, dict[str, int]]:
         counts: Counter[tuple[str, str]] = Counter()
-        for (outcome, kind, _), places in self.entries.items():
-            counts[outcome, kind] += len(places)
+        for (outcome, kind, _), count in self.counts.items():
+            counts[outcome, kind] += count
         return {
             kind: {
                 "read": self.kept[kind] + counts["dropped", kind],

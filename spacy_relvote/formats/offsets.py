@@ -81,7 +81,7 @@ def reads_as_quoted(text: str, mention: Mention) -> bool:
     if not all(0 <= start <= end <= len(text) for start, end in mention.parts):
         return False
     found = "".join(text[start:end] for start, end in mention.parts)
-    return mention.quote is None or _squash(found) == _squash(mention.quote)
+    return mention.quote in (None, found) or _squash(found) == _squash(mention.quote or "")
 
 
 _UNQUOTED = ((None, UTF16), (None, SHORT_CRLF), (None, COMPOSED))
@@ -165,16 +165,20 @@ def _n_misfits(draft: Draft) -> int:
     text = draft.text
     return sum(
         not reads_as_quoted(text, each)
-        or (each.quote is None and not _is_whole(text, each.parts[0][0], each.parts[-1][1]))
+        or (each.quote is None and not is_whole(text, each.parts[0][0], each.parts[-1][1]))
         for each in draft.mentions
     )
 
 
-def _is_whole(text: str, start: int, end: int) -> bool:
+def is_whole(text: str, start: int, end: int) -> bool:
     """Whether a span begins and ends with a word, as far as the script shows."""
     words = text[start:end]
-    cuts = (text[edge - 1 : edge + 1] for edge in (start, end) if 0 < edge < len(text))
-    return words == words.strip() and not any(all(map(_is_in_word, cut)) for cut in cuts)
+    if words[:1].isspace() or words[-1:].isspace():
+        return False
+    for edge in (start, end):
+        if 0 < edge < len(text) and _is_in_word(text[edge - 1]) and _is_in_word(text[edge]):
+            return False
+    return True
 
 
 def _is_in_word(character: str) -> bool:

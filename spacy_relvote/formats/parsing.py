@@ -1,6 +1,6 @@
 """Parsing a corpus into the bytes of a `.spacy` file, in several processes and little memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
 from spacy.language import Language
@@ -11,13 +11,13 @@ from ..io.workers import map_in_order
 from .doc_bins import join_doc_bins, to_doc_bin
 from .docs import make_docs
 from .record import Record
-from .selection import Entry
+from .selection import Entries
 
 # The parser's memory grows with the text in a batch.
 _BATCH_CHARACTERS = 50_000
 
 
-def parse_entries(entries: Sequence[Entry], nlp: Language, n_process: int) -> Iterator[bytes]:
+def parse_entries(entries: Entries, nlp: Language, n_process: int) -> Iterator[bytes]:
     sized = batch_by_size(entries, lambda entry: len(entry.text), _BATCH_CHARACTERS)
     batches = [[entry.line for entry in batch] for batch in sized]
     parts = map_in_order(partial(_parse, nlp), batches, min(n_process, len(batches)))

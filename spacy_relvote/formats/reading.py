@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +10,18 @@ from ..errors import RelvoteError
 from .copies import Copies
 from .draft import Draft, try_reading
 from .fields import check_roles
-from .items import is_json, read_items
+from .habits import Habits
+from .labels import Labels
 from .ledger import DOCUMENTS, FILES, Ledger
-from .readers import FILE_READERS, FORMATS, JSON_READERS, READERS, ace, inception, jsonl
+from .readers import FORMATS, JSON_READERS, READERS, ace, inception
+from .recognition import explain_unread, recognise_among_others, require_format
 from .record import Record, error_context
+from .rows import read_objects
 from .settings import Ambiguity, Settings
 from .sources import Source, check_md5, find_sources, is_collection
-from .validation import Habits, Labels, drop_document, validate_draft
+from .validation import drop_document, validate_draft
 
 Drafts = Callable[[], Iterator[tuple[str, Draft]]]
-
-# A file with such a name that cannot be read is a fault, even among others in a folder.
-_DATA_SUFFIXES = (".json", ".jsonl", ".tsv", ".txt")
-_N_ITEMS_SAMPLED = 100
 
 
 @dataclass
@@ -53,16 +51,27 @@ class Reader:
             yield from self._settle(drafts)
 
     def _settle(self, drafts: Drafts) -> Iterator[Record]:
-        habits = Habits(partial(_without_places, drafts))
+        habits = Habits(partial(_without_places, drafts), self.labels, self.settings.ends)
         for place, draft in _ending_at_fault(drafts):
             if draft.fault is not None:
                 self._skip(draft.fault)
             elif reason := draft.loss or self.exclude(draft):
-                drop_document(draft, place, reason, self.ledger)
+                drop_document(draft, place, reason, self.labels, self.ledger)
             else:
-                with error_context(place):
-                    record = validate_draft(draft, place, habits, self.labels, self.ledger)
-                yield record
+                try:
+                    with error_context(place):
+                        record = validate_draft(draft, place, habits, self.ledger)
+                except Ambiguity:
+                    raise
+                except RelvoteError as error:
+                    self._skip(str(error))
+                else:
+                    yield record
+        if habits.cuts_words():
+            self.ledger.warn(
+                f"Most spans begin or end inside a word, in the file of {place}. Check that its "
+                "offsets count characters from 0."
+            )
 
     def _skip(self, fault: str) -> None:
         if not self.skip_bad:
@@ -82,17 +91,18 @@ class Reader:
         check_md5(path, checksum)
         sources = find_sources(path, member, self.settings)
         if not is_collection(path) or (member is not None and len(sources) == 1):
-            yield from self._open_file(sources[0], self.format or _require_format(sources[0]))
+            yield from self._open_file(sources[0], self.format or require_format(sources[0]))
             return
         others = inception.find_other_files(sources)
-        found = [(s, None if s.name in others else _recognise_among_others(s)) for s in sources]
-        # Beside an export, a .spacy file is what an earlier conversion made of it.
+        found = [(s, None if s.name in others else recognise_among_others(s)) for s in sources]
+        # Beside an export, a .spacy file or a table is what an earlier command made of it.
         names = {name for _, name in found if name and self.format in (None, name)}
-        names = names - {"docbin"} or names
+        names = names - {"docbin", "table"} or names - {"docbin"} or names
         if not names:
+            reasons = [f"{s.name}: {why}." for s in sources if (why := explain_unread(s))]
             raise RelvoteError(
                 f"{path} has no file in {self.format or 'a format that can be recognised'}. "
-                "Name one of its files, or a --format, to see why."
+                + " ".join(reasons[:5] or ["Name one of its files to see why."])
             )
         for source, name in found:
             if name is not None and name in names:
@@ -103,7 +113,9 @@ class Reader:
                     self._group(each).configs.append(source)
             else:
                 reason = f"it is {name}, not the format read" if name else "it is not a corpus"
-                self.ledger.drop(FILES, source.name, others.get(source.name, reason))
+                self.ledger.drop(
+                    FILES, source.name, others.get(source.name, explain_unread(source) or reason)
+                )
 
     def _group(self, format: str) -> _Group:
         return self._groups.setdefault(format, _Group(format))
@@ -148,7 +160,7 @@ class _Group:
         )
 
     def _read(self, source: Source) -> Iterator[tuple[str, Draft]]:
-        if self.format in FILE_READERS:
+        if self.format not in JSON_READERS:
             return self._reader.read(source)
         return _read_json(source, self._reader.read)
 
@@ -172,44 +184,8 @@ def _without_places(drafts: Drafts) -> Iterator[Draft]:
 
 
 def _read_json(source: Source, read: Callable[..., Iterator[Draft]]) -> Iterator[tuple[str, Draft]]:
-    for row in read_items(source):
+    for row in read_objects(source):
         if row.fault is not None:
             yield row.place, Draft("", fault=f"{row.place}: {row.fault}.")
         else:
             yield from try_reading(row.place, partial(read, row.values, source.settings))
-
-
-def _recognise(source: Source) -> str | None:
-    for name, reader in FILE_READERS.items():
-        if reader.recognises(source):
-            return name
-    if is_json(source.read_start()):
-        first = None
-        for row in islice(read_items(source), _N_ITEMS_SAMPLED):
-            first = first or row
-            for name, reader in JSON_READERS.items():
-                if reader.recognises(row.values):
-                    return name
-        if first and (first.fault or jsonl.resembles(first.values)):
-            return "jsonl"
-    return None
-
-
-def _recognise_among_others(source: Source) -> str | None:
-    try:
-        return _recognise(source)
-    except RelvoteError:
-        if source.path.suffix.lower() in _DATA_SUFFIXES:
-            raise
-        return None
-
-
-def _require_format(source: Source) -> str:
-    if (format := _recognise(source)) is not None:
-        return format
-    if source.read_text().strip() in ("", "[]"):
-        raise RelvoteError(f"{source.name} is empty.")
-    raise RelvoteError(
-        f"{source.name} is not in a format that can be recognised: {', '.join(FORMATS)}. Name one "
-        "with --format to see where the file departs from it."
-    )

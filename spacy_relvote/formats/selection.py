@@ -13,6 +13,7 @@ from ..errors import RelvoteError
 from .draft import Draft
 from .record import Extent, Record
 from .sources import Source, check_md5
+from .spool import Spool
 
 
 class Entry(NamedTuple):
@@ -26,6 +27,9 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, record: Record) -> Entry:
         return cls(record.to_line(), record.text, len(record.spans), len(record.relations))
+
+
+Entries = Sequence[Entry] | Spool[Entry]
 
 
 class Selection:
@@ -69,16 +73,20 @@ class Selection:
             )
 
 
-def hold_out(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """Split off the tenth of the texts with the lowest hashes: equal texts stay together."""
+def hold_out(entries: Entries) -> list[list[Entry]]:
+    """Split off the tenth of the texts with the lowest hashes.
+
+    Texts that differ only in spacing or case stay together, and count as one.
+    """
     texts = sorted({each.text for each in entries}, key=_digest)
-    if len(texts) < 10:
-        raise RelvoteError(f"--dev takes a tenth of the texts, and there are only {len(texts)}.")
-    held = set(texts[: round(len(texts) / 10)])
-    return [[each for each in entries if (each.text in held) == side] for side in (False, True)]
+    keys = [*dict.fromkeys(map(text_key, texts))]
+    if len(keys) < 10:
+        raise RelvoteError(f"--dev takes a tenth of the texts, and there are only {len(keys)}.")
+    held = set(keys[: round(len(keys) / 10)])
+    return [[e for e in entries if (text_key(e.text) in held) == side] for side in (False, True)]
 
 
-def split(entries: Sequence[Entry], shares: Sequence[float], seed: int) -> list[list[Entry]]:
+def split(entries: Entries, shares: Sequence[float], seed: int) -> list[list[Entry]]:
     """Share out the texts at random. Those that differ only in spacing or case stay together.
 
     Texts with relations are shared out apart from the rest, so that every part gets some.
@@ -142,6 +150,12 @@ def cut_lines(record: Record) -> Iterator[Record]:
     for extent in record.tokens or ():
         if not text[slice(*extent)].isspace() and line(extent[0]) == line(extent[1] - 1):
             lines[line(extent[0])].setdefault("tokens", []).append(move(extent))
+    for start, end in record.sentences or ():
+        # A sentence that runs over a line end is cut there.
+        for n in range(line(start), line(max(start, end - 1)) + 1):
+            own_end = min(end - starts[n], len(lines[n]["text"]))
+            if lines[n]["text"][(own_start := max(start - starts[n], 0)) : own_end].strip():
+                lines[n].setdefault("sentences", []).append((own_start, own_end))
     return map(Record.model_validate, lines)
 
 

@@ -129,7 +129,11 @@ def content_suffix(path: PurePath) -> str:
 
 
 def is_collection(path: Path) -> bool:
-    return path.is_dir() or path.name.lower().endswith(_ARCHIVES)
+    return path.is_dir() or is_archive(path)
+
+
+def is_archive(path: PurePath) -> bool:
+    return path.name.lower().endswith(_ARCHIVES)
 
 
 def find_sources(path: Path, member: str | None, settings: Settings) -> list[Source]:
@@ -159,7 +163,10 @@ def list_files(folder: Path) -> list[PurePath]:
 
 def check_md5(path: Path, checksum: str | None) -> None:
     if checksum is not None:
-        found = hashlib.md5(path.read_bytes(), usedforsecurity=False).hexdigest()
+        with path.open("rb") as file:
+            found = hashlib.file_digest(
+                file, lambda: hashlib.md5(usedforsecurity=False)
+            ).hexdigest()
         if found != checksum.lower():
             raise RelvoteError(
                 f"{path} has the checksum {found}, not {checksum}. Delete it and fetch it again."

@@ -1,18 +1,19 @@
 """From a reader's draft to a checked record, with every loss and repair in the ledger."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Hashable
+from dataclasses import replace
+from itertools import pairwise, permutations
 from typing import Any
 
-from ..annotation.relations import NO_RELATION
 from ..text.tokenization import trim
 from .draft import Draft, DraftRelation, Mention
+from .ends import settle_ends
 from .fragments import has_gap, separate
+from .habits import Habits
+from .labels import Labels, link_pair
 from .ledger import DOCUMENTS, OTHER, RELATIONS, SPANS, UNRELATED, Ledger
-from .offsets import Counting, align, clean, compose, count_misfits, reads_as_quoted
+from .offsets import align, clean, reads_as_quoted
 from .record import UNTYPED, Extent, Record
 
 UNLABELLED = "it has no label, so its pair counts as not judged"
@@ -20,47 +21,22 @@ UNLABELLED = "it has no label, so its pair counts as not judged"
 _SEARCH = 32
 
 
-@dataclass
-class Labels:
-    """Renames labels and entity types, or drops those mapped to None, and notes which occur."""
-
-    renamed: Mapping[str, str | None] = field(default_factory=dict)
-    # The label for a relation without one.
-    default: str | None = None
-    seen: set[str] = field(default_factory=set)
-
-    def __call__(self, label: str) -> str | None:
-        self.seen.add(label := compose(label.strip()))
-        return self.renamed.get(label, label)
-
-
-@dataclass
-class Habits:
-    """What only a whole file shows. It is read a second time if a draft needs to know."""
-
-    read_again: Callable[[], Iterator[Draft]]
-
-    @cached_property
-    def misfits(self) -> Counter[Counting]:
-        return count_misfits(self.read_again())
-
-    @cached_property
-    def one_way_labels(self) -> set[str | None]:
-        return {k.label for each in self.read_again() for k in each.links if not k.both_ways}
-
-
-def validate_draft(
-    draft: Draft, place: str, habits: Habits, labels: Labels, ledger: Ledger
-) -> Record:
+def validate_draft(draft: Draft, place: str, habits: Habits, ledger: Ledger) -> Record:
+    """The ledger is left as it was if the record turns out to be malformed."""
+    draft = settle_ends(draft, habits.ends, habits.choose_ends)
     draft, counting = align(draft, lambda: habits.misfits)
     draft, change = clean(draft)
     if counting:
         change = f"its offsets count {' and '.join(sorted(counting))}"
-    settler = _Settler(draft, place, habits, labels, ledger)
+    settler = _Settler(draft, place, habits)
     settler.add_spans()
     for link in draft.links:
         settler.add_relation(link)
     record = settler.to_record()
+    for kind, own_place, repair in settler.kept:
+        ledger.keep(kind, own_place, repair)
+    for kind, own_place, reason in settler.dropped:
+        ledger.drop(kind, own_place, reason)
     ledger.keep(DOCUMENTS, place, change)
     for name, reason in draft.other_losses:
         ledger.drop(OTHER, f"{place}, {name}", reason)
@@ -69,19 +45,20 @@ def validate_draft(
     return record
 
 
-def drop_document(draft: Draft, place: str, reason: str, ledger: Ledger) -> None:
+def drop_document(draft: Draft, place: str, reason: str, labels: Labels, ledger: Ledger) -> None:
     ledger.drop(DOCUMENTS, place, reason)
-    kinds = (UNRELATED if link.label == NO_RELATION else RELATIONS for link in draft.links)
+    kinds = (UNRELATED if labels.means_unrelated(link) else RELATIONS for link in draft.links)
     for kind in (*[SPANS] * len(draft.mentions), *kinds):
         ledger.drop(kind, place, "its document was dropped")
 
 
 class _Settler:
-    def __init__(
-        self, draft: Draft, place: str, habits: Habits, labels: Labels, ledger: Ledger
-    ) -> None:
-        self.draft, self.place, self.habits = draft, place, habits
-        self.labels, self.ledger = labels, ledger
+    def __init__(self, draft: Draft, place: str, habits: Habits) -> None:
+        self.draft, self.place, self.habits, self.labels = draft, place, habits, habits.labels
+        # The kind, place, and repair or reason of each item.
+        self.kept: list[tuple[str, str, str | None]] = []
+        self.dropped: list[tuple[str, str, str]] = []
+        self.judged: set[frozenset[int]] = set()
         self.spans: dict[tuple[int, int, str], dict[str, Any]] = {}
         self.numbers: dict[Hashable, int] = {}
         self.keys = {mention.key for mention in draft.mentions}
@@ -96,51 +73,65 @@ class _Settler:
         for position, mention in enumerate(separate(text, mentions)):
             place = f"{self.place}, span {mention.key}"
             if mention.loss is not None:
-                self.ledger.drop(SPANS, place, mention.loss)
+                self.dropped.append((SPANS, place, mention.loss))
                 continue
             extent = min(s for s, _ in mention.parts), max(end for _, end in mention.parts)
             if fault := _find_fault(text, mention, extent):
                 if self.draft.is_strict:
                     raise ValueError(f"spans[{position}] ({extent[0]} to {extent[1]}): {fault}")
-                self.ledger.drop(SPANS, place, fault.partition(":")[0])
+                self.dropped.append((SPANS, place, fault.partition(":")[0]))
                 continue
             label = self.labels((mention.label or "").strip() or UNTYPED)
             if label is None:
-                self.ledger.drop(SPANS, place, "--label-map removes its type")
+                self.dropped.append((SPANS, place, "--label-map removes its type"))
                 continue
             start, end = trim(text, extent)
             self.numbers[mention.key] = numbers.setdefault((start, end, label), len(numbers))
             if (start, end, label) in self.spans:
-                self.ledger.drop(SPANS, place, "it repeats another, which takes its relations")
+                self.dropped.append((SPANS, place, "it repeats another, which takes its relations"))
                 continue
             span = {**mention.fields, "start": start, "end": end, "label": label}
             if span.get("text") is not None:
                 span["text"] = text[start:end]
-            if mention.head is not None:
-                inside = text[slice(*mention.head)].strip()
-                span["head"] = trim(text, mention.head) if inside else mention.head
-            self.spans[start, end, label] = span
-            self.ledger.keep(SPANS, place, _describe_repair(text, mention, extent))
+            repair = _describe_repair(text, mention, extent)
+            if (head := mention.head) is not None:
+                span["head"] = trim(text, head) if text[slice(*head)].strip() else head
+                is_inside = start <= span["head"][0] < span["head"][1] <= end
+                if not self.draft.is_strict and not (is_inside and text[slice(*head)].strip()):
+                    span["head"], repair = None, "its head lies outside it, and was left out"
+            self.spans[start, end, label], self.labels.types[label] = span, None
+            self.kept.append((SPANS, place, repair))
 
     def add_relation(self, link: DraftRelation) -> None:
         place = f"{self.place}, relation {link.head} to {link.tail}"
-        kind = UNRELATED if link.label == NO_RELATION else RELATIONS
+        kind = UNRELATED if self.labels.means_unrelated(link) else RELATIONS
         name = (link.label or "").strip() or self.labels.default
         if link.loss is not None:
-            self.ledger.drop(kind, place, link.loss)
+            self.dropped.append((kind, place, link.loss))
         elif not {link.head, link.tail} <= self.keys:
-            self.ledger.drop(kind, place, "it names a span that the file does not have")
+            self.dropped.append((kind, place, "it names a span that the file does not have"))
         elif not self.shared_keys.isdisjoint((link.head, link.tail)):
-            self.ledger.drop(kind, place, "several spans have the id that it names")
+            self.dropped.append((kind, place, "several spans have the id that it names"))
         elif link.head not in self.numbers or link.tail not in self.numbers:
-            self.ledger.drop(kind, place, "one of its spans was dropped")
+            self.dropped.append((kind, place, "one of its spans was dropped"))
         elif kind == UNRELATED:
-            self.ledger.keep(kind)
+            if self.labels(name or "") == name and name not in self.labels.renamed:
+                self.labels.unrelated[name or ""] = None
+            self.judged.add(frozenset((self.numbers[link.head], self.numbers[link.tail])))
+            self.kept.append((kind, place, None))
         elif name is None:
             self.unjudged.append((link.head, link.tail))
-            self.ledger.drop(kind, place, UNLABELLED)
-        elif (label := self.labels(name)) is None or label == NO_RELATION:
-            self.ledger.drop(kind, place, "--label-map removes its label")
+            self.dropped.append((kind, place, UNLABELLED))
+        elif (label := self.labels(name)) is None:
+            self.judged.add(frozenset((self.numbers[link.head], self.numbers[link.tail])))
+            self.dropped.append((kind, place, "--label-map removes its label"))
+        elif link.is_class and name.isdecimal():
+            if name not in self.labels.renamed:
+                self.labels.class_numbers.setdefault(name, self.place)
+            named = link_pair(link.head, link.tail, label)
+            self._add_labelled(
+                replace(link, head=named.head, tail=named.tail), named.label or label, place
+            )
         elif link.both_ways and link.label in self.habits.one_way_labels:
             repair = "it runs both ways, and became one relation for each"
             one_way = replace(link, both_ways=False, repair=repair)
@@ -155,20 +146,25 @@ class _Settler:
         if (head, tail, label) in self.relations or (
             symmetric and (tail, head, label) in self.relations
         ):
-            self.ledger.drop(RELATIONS, place, "it repeats another")
+            self.dropped.append((RELATIONS, place, "it repeats another"))
             return
         ends = {"head": head, "tail": tail, "label": label, "symmetric": symmetric}
+        self.labels.relations[label] = None
+        self.judged.add(frozenset((head, tail)))
         self.relations[head, tail, label] = {**link.fields, **ends}
         repair = link.repair if link.label else f"no relation has a label, so it got '{label}'"
-        self.ledger.keep(RELATIONS, place, repair)
+        self.kept.append((RELATIONS, place, repair))
 
     def to_record(self) -> Record:
         draft, numbers = self.draft, self.numbers
         known = (pair for pair in self.unjudged if pair[0] in numbers and pair[1] in numbers)
         pairs = [*dict.fromkeys((numbers[first], numbers[second]) for first, second in known)]
+        if draft.lists_pairs and len(self.spans) > 2 and self.habits.lists_unrelated_pairs:
+            every = permutations(range(len(self.spans)), 2)
+            pairs = [*dict.fromkeys(pairs + [p for p in every if frozenset(p) not in self.judged])]
         labels = [*dict.fromkeys(filter(None, map(self.labels, draft.unjudged_labels)))]
         partitions = {
-            name: extents if draft.is_strict else _cover(draft.text, extents)
+            name: extents if draft.is_strict or draft.is_native else _cover(draft.text, extents)
             for name, extents in (("tokens", draft.tokens), ("sentences", draft.sentences))
         }
         return Record.model_validate(
@@ -188,7 +184,7 @@ def _relocate(draft: Draft) -> list[Mention]:
     mentions, shift = list(draft.mentions), 0
     for number in sorted(range(len(mentions)), key=lambda n: mentions[n].parts):
         mention = mentions[number]
-        if not mention.quote:
+        if not mention.quote or mention.is_exact:
             continue
         # An edit shifts all that follows it, so the last shift comes first.
         nearby = range(shift - _SEARCH, shift + _SEARCH + 1)

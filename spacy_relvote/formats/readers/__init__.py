@@ -9,7 +9,7 @@ where `configs` are the files that match its `CONFIGS`. One that sets `HAS_COPIE
 exports a text once for each annotator.
 """
 
-from types import ModuleType
+from typing import Any
 
 from . import (
     ace,
@@ -20,17 +20,16 @@ from . import (
     dygie,
     jsonl,
     labelstudio,
-    opennre,
     prodigy,
     semeval,
-    spert,
-    tacred,
+    table,
     ubiai,
     webanno,
 )
+from .table.known import opennre, spert, tacred
 
 
-def _by_name(*readers: ModuleType) -> dict[str, ModuleType]:
+def _by_name(*readers: Any) -> dict[str, Any]:
     return {reader.__name__.rpartition(".")[2]: reader for reader in readers}
 
 
@@ -39,5 +38,5 @@ FILE_READERS = _by_name(docbin, brat, webanno, semeval)
 JSON_READERS = _by_name(
     jsonl, labelstudio, prodigy, doccano, ubiai, spert, dygie, docred, tacred, opennre
 )
-READERS = {**_by_name(ace), **FILE_READERS, **JSON_READERS}
+READERS = {**_by_name(ace, table), **FILE_READERS, **JSON_READERS}
 FORMATS = tuple(sorted(READERS))

@@ -1,6 +1,7 @@
 """spaCy's DocBin, with our annotation or with the `doc._.rel` of the rel_component tutorial."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -11,8 +12,7 @@ from ...annotation.arguments import find_spans_key
 from ...annotation.relations import is_annotated
 from ...io.corpus_files import parse_docs
 from ..docs import make_record
-from ..draft import Draft, DraftRelation
-from ..record import error_context
+from ..draft import Draft, DraftRelation, try_reading
 from ..sources import Source
 from .jsonl import to_draft
 
@@ -25,7 +25,7 @@ _N_DOCS_SAMPLED = 1000
 
 
 def recognises(source: Source) -> bool:
-    return source.path.suffix == ".spacy"
+    return source.suffix == ".spacy"
 
 
 def read(source: Source) -> Iterator[tuple[str, Draft]]:
@@ -33,14 +33,17 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
     sample = zip(range(_N_DOCS_SAMPLED), parse_docs(vocab, content, source.name), strict=False)
     spans_key = find_spans_key(doc for _, (_, doc) in sample)
     for place, doc in parse_docs(vocab, content, source.name):
-        with error_context(place):
-            if not is_annotated(doc) and _TUTORIAL_KEY not in doc.user_data:
-                raise ValueError(f"it has no relation annotation. {HINT.rstrip('.')}")
-            record = make_record(doc, spans_key if spans_key in doc.spans else None, tokens=True)
-            draft = to_draft(record, offsets="exact")
-            if not is_annotated(doc):
-                draft.links = _tutorial_links(doc)
-        yield place, draft
+        yield from try_reading(place, partial(_read_doc, doc, spans_key))
+
+
+def _read_doc(doc: Doc, spans_key: str | None) -> Iterator[Draft]:
+    if not is_annotated(doc) and _TUTORIAL_KEY not in doc.user_data:
+        raise ValueError(f"it has no relation annotation. {HINT.rstrip('.')}")
+    record = make_record(doc, spans_key if spans_key in doc.spans else None, tokens=True)
+    draft = to_draft(record, offsets="exact")
+    if not is_annotated(doc):
+        draft.links = _tutorial_links(doc)
+    yield draft
 
 
 def _tutorial_links(doc: Doc) -> list[DraftRelation]:

@@ -8,25 +8,29 @@ from collections.abc import Iterator
 from itertools import accumulate, product
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from ..draft import Draft, DraftRelation
 from ..record import Index
 from ..settings import Settings
+from .table.values import read_list
 
 HINT = "List them under 'labels': DocRED's test file has none."
+ROLES = ("label",)
 
 
 class _Mention(BaseModel):
     sent_id: Index
     pos: tuple[Index, Index]
     type: str | None = None
+    name: str | None = None
 
 
 class _Fact(BaseModel):
-    h: Index
-    t: Index
-    r: str
+    # The other names are those of Hugging Face's copy.
+    h: Index = Field(validation_alias=AliasChoices("h", "head"))
+    t: Index = Field(validation_alias=AliasChoices("t", "tail"))
+    r: str = Field(validation_alias=AliasChoices("r", "relation_id", "relation_text"))
     evidence: list[int] = []
 
 
@@ -42,7 +46,14 @@ def recognises(item: dict[str, Any]) -> bool:
 
 
 def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
-    document = _Document.model_validate(item)
+    facts = read_list(item.get("labels"), "labels")
+    if name := settings.fields.get("label"):
+        facts = [
+            {**each, "r": each.get(name)} if isinstance(each, dict) else each for each in facts
+        ]
+    if isinstance(entities := item.get("vertexSet"), list):
+        item = item | {"vertexSet": [read_list(each, "mentions") for each in entities]}
+    document = _Document.model_validate(item | {"labels": facts})
     draft = Draft.of_words(document.sents, fields={"id": document.title})
     starts = [0, *accumulate(map(len, document.sents))]
     clusters: dict[int, dict[str, _Mention]] = {}
@@ -50,7 +61,9 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
         clusters[number] = {f"{number}.{i}": mention for i, mention in enumerate(cluster)}
         for key, mention in clusters[number].items():
             origin = starts[min(mention.sent_id, len(document.sents))]
-            draft.add_words(key, origin + mention.pos[0], origin + mention.pos[1], mention.type)
+            words = origin + mention.pos[0], origin + mention.pos[1]
+            added = draft.add_words(key, *words, mention.type)
+            added.words, added.name = words, mention.name
     for fact in document.labels:
         heads, tails = clusters.get(fact.h, {}), clusters.get(fact.t, {})
         pairs = sorted(product(heads, tails), key=lambda p: _gap(heads[p[0]], tails[p[1]]))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
 
-from ..draft import Draft, DraftRelation, restore_brackets
+from ..draft import INCLUSIVE, Draft, DraftRelation, restore_brackets
 from ..settings import Settings
 
 HINT = "List them under 'relations'."
@@ -44,14 +44,15 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
         item = {"sentences": [item["sentence"]], **item}
     document = _Document.model_validate(item)
     sentences = [restore_brackets(words) for words in document.sentences]
-    draft = Draft.of_words(sentences, fields={"id": document.doc_key})
+    draft = Draft.of_words(sentences, fields={"id": document.doc_key}, ends=INCLUSIVE)
     origin = document.s_start * all(row[0] >= document.s_start for row in document.ner)
     keys: dict[tuple[int, int], str] = {}
 
     def add(start: int, last: int, label: str | None) -> None:
         key = f"{start}-{last}" + (f" {label}" if (start, last) in keys else "")
         keys.setdefault((start, last), key)
-        mention = draft.add_words(key, start - origin, last + 1 - origin, label)
+        mention = draft.add_words(key, start - origin, last - origin, label)
+        mention.words = start - origin, last - origin
         mention.repair = None if label else "only a relation lists it, so it has no type"
 
     for row in document.ner:

@@ -1,48 +1,102 @@
 """The native format: JSON Lines, a record a line."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator
 
 from ..draft import Draft, DraftRelation, Mention
-from ..record import UncheckedRecord
+from ..record import RelationRecord, SpanRecord, UncheckedRecord
 from ..settings import Settings
 
 HINT = "List them under 'relations'."
 
+_OPTIONAL = ("tokens", "sentences", "meta")
+
+
+class _Span(SpanRecord):
+    start: int
+    end: int
+    label: str | None = None  # type: ignore[assignment]
+
+
+class _Relation(RelationRecord):
+    head: int
+    tail: int
+    label: str | None  # type: ignore[assignment]
+    symmetric: Annotated[bool, BeforeValidator(lambda value: value or False)] = False
+
+
+class _Record(UncheckedRecord):
+    """It lets through a span or a relation that is well formed but unusable, for the ledger."""
+
+    spans: list[_Span]  # type: ignore[assignment]
+    relations: list[_Relation]  # type: ignore[assignment]
+
 
 def recognises(item: dict[str, Any]) -> bool:
-    relations = item.get("relations")
-    first = relations[0] if isinstance(relations, list) and relations else None
-    return "spans" in item and isinstance(first, dict) and "tail" in first
+    spans, relations = (item.get(name) for name in ("spans", "relations"))
+    if "text" not in item or not isinstance(spans, list) or not isinstance(relations, list):
+        return False
+    span, relation = (spans or [{"start": 0}])[0], (relations or [None])[0]
+    if not isinstance(span, dict) or not isinstance(relation, dict):
+        return False
+    is_index = str(relation.get("head")).isdecimal()
+    is_typed = "label" in span or "type" not in span
+    return is_index and is_typed and "start" in span and {"tail", "label"} <= relation.keys()
 
 
 def resembles(item: dict[str, Any]) -> bool:
     """Whether an object that no reader recognises is best reported on as a native record."""
-    return "text" in item or "spans" in item
+    return "text" in item and "spans" in item
 
 
 def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
-    yield to_draft(UncheckedRecord.model_validate(item))
+    # Other programs use these names for lists of strings, counts and so on.
+    foreign = [name for name in _OPTIONAL if name in item and _is_foreign(name, item[name])]
+    if foreign:
+        item = {name: value for name, value in item.items() if name not in foreign}
+    draft = to_draft(_Record.model_validate(item), is_strict=False, states_ends="version" in item)
+    draft.warnings += [
+        f"'{name}' is not in the native layout, and was left out." for name in foreign
+    ]
+    yield draft
 
 
-def to_draft(record: UncheckedRecord, **settings: Any) -> Draft:
-    record.check_pairs()
+def _is_foreign(name: str, value: Any) -> bool:
+    if name == "meta":
+        return not isinstance(value, dict | None)
+    is_pairs = isinstance(value, list) and (not value or isinstance(value[0], list))
+    return value is not None and not (
+        is_pairs and all(type(n) is int for v in value[:1] for n in v)
+    )
+
+
+def to_draft(record: UncheckedRecord, *, is_strict: bool = True, **settings: Any) -> Draft:
+    if is_strict:
+        record.check_pairs()
     mentions = [
-        Mention(number, [(span.start, span.end)], span.label, span.text, span.head, dict(span))
+        Mention(number, [(span.start, span.end)], span.label, span.text, span.head, _fields(span))
         for number, span in enumerate(record.spans)
     ]
     return Draft(
         record.text,
         mentions,
         [
-            DraftRelation(r.head, r.tail, r.label, r.symmetric, fields=dict(r))
+            DraftRelation(r.head, r.tail, r.label, r.symmetric, fields=_fields(r))
             for r in record.relations
         ],
         unjudged_pairs=[*record.unjudged.pairs] if record.unjudged else [],
         unjudged_labels=record.unjudged.labels if record.unjudged else [],
         tokens=record.tokens,
         sentences=record.sentences,
-        fields=dict(record),
-        is_strict=True,
+        fields=_fields(record),
+        is_strict=is_strict,
+        is_native=True,
         **settings,
     )
+
+
+def _fields(model: BaseModel) -> dict[str, Any]:
+    """As `dict(model)`, which takes ten times as long."""
+    return {**vars(model), **(model.model_extra or {})}

@@ -1,73 +1,95 @@
 """The layout of SemEval-2010 Task 8: a sentence with two tagged nominals, then its label."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
-from ...annotation.relations import NO_RELATION
-from ..draft import Draft, DraftRelation, Mention
-from ..record import error_context
+from ..draft import Draft, Mention, try_reading
+from ..labels import link_pair
+from ..lines import find_fault, number_lines, read_pieces
+from ..record import Extent
 from ..sources import Source
 
 HINT = "Every sentence's label says that its pair is unrelated."
 
-_SENTENCE = re.compile(r'(?P<id>\S+)\s+"(?P<text>.*)"')
-_TAG = re.compile(r"(</?e[12]>)")
-_LABEL = re.compile(r"(?P<label>.+?)\s*(\(\s*e(?P<head>[12])\s*,\s*e(?!(?P=head))[12]\s*\))?")
-_UNRELATED = ("Other", "NA", NO_RELATION)
+_SENTENCE = re.compile(r'(?P<id>\S+)(\s+"(?P<quoted>.*)"|\t(?P<text>.*))')
+# Other corpora write [E1] for <e1>, or name the two ends.
+_NAME = r"e[12]|subj|obj|head|tail"
+_TAG = re.compile(rf"(</?(?:{_NAME})>|\[/?(?:{_NAME})\])", re.IGNORECASE)
+_ENDS = {"subj": "e1", "head": "e1", "obj": "e2", "tail": "e2"}
+_REMARKS = ("comment:", "# ", "```")
 
 
 def recognises(source: Source) -> bool:
-    first_line = source.read_start().lstrip().partition("\n")[0]
-    return "<e1>" in first_line and not first_line.startswith(("{", "["))
+    lines = (line.strip() for line in source.read_start().split("\n"))
+    first = next((line for line in lines if line and not line.lower().startswith(_REMARKS)), "")
+    return (
+        "<e1>" in first.lower() and not first.startswith(("{", "[")) and not source.settings.fields
+    )
 
 
 def read(source: Source) -> Iterator[tuple[str, Draft]]:
-    lines = (
-        (number, line.strip())
-        for number, line in enumerate(source.read_text().split("\n"), start=1)
-        if line.strip() and not line.lstrip().startswith("Comment:")
-    )
-    for number, sentence in lines:
-        _, label = next(lines, (0, ""))
-        with error_context(place := f"{source.name}, line {number}"):
-            draft = _parse(sentence, label)
-        yield place, draft
+    for number, lines in _read_records(source):
+        parse = partial(_parse, lines, source.settings.encoding)
+        yield from try_reading(f"{source.name}, line {number}", parse)
 
 
-def link_pair(e1: Hashable, e2: Hashable, name: str) -> DraftRelation:
-    """The link that a label such as `Cause-Effect(e2,e1)` means. By default it runs from e1."""
-    if (label := _LABEL.fullmatch(name.strip())) is None:
-        return DraftRelation(e1, e2, None)
-    if re.search(r"\(\s*e\d", label["label"]):
-        raise ValueError(f"the label {name!r} must end in (e1,e2) or (e2,e1)")
-    head, tail = (e2, e1) if label["head"] == "2" else (e1, e2)
-    return DraftRelation(
-        head, tail, NO_RELATION if label["label"] in _UNRELATED else label["label"]
-    )
+def has_tags(text: str) -> bool:
+    return ("</" in text or "[/" in text) and len(_TAG.findall(text)) > 2
 
 
-def _parse(sentence_line: str, label_line: str) -> Draft:
-    sentence = _SENTENCE.fullmatch(sentence_line)
-    if sentence is None:
-        raise ValueError(f"expected an id and a sentence in quotes, not {sentence_line[:40]!r}")
-    pieces = _TAG.split(sentence["text"])
-    if sorted(pieces[1::2]) != ["</e1>", "</e2>", "<e1>", "<e2>"]:
-        raise ValueError("the sentence needs one <e1>...</e1> and one <e2>...</e2>")
+def read_tags(tagged: str) -> tuple[str, list[Extent]]:
+    """The text without its tags, and where the two nominals are in it."""
+    pieces = _TAG.split(tagged)
     text, offsets = pieces[0], {}
     for tag, words in zip(pieces[1::2], pieces[2::2], strict=True):
-        offsets[tag] = len(text)
+        name = tag.strip("<>[]/").lower()
+        offsets[_ENDS.get(name, name), "/" in tag] = len(text)
         text += words
+    if len(offsets) != 4 or len(pieces) != 9:
+        raise ValueError("the sentence needs one <e1>...</e1> and one <e2>...</e2>")
+    extents = [(offsets[name, False], offsets[name, True]) for name in ("e1", "e2")]
+    for number, (start, end) in enumerate(extents, start=1):
+        if not text[start:end].strip():
+            raise ValueError(f"its <e{number}> is empty")
+    return text, extents
 
-    if not label_line or _TAG.search(label_line):
+
+def _read_records(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """A sentence with its label. A line that is missing spoils no other record."""
+    start, record = 0, list[str]()
+    with source.open_text() as file:
+        for number, line in number_lines(read_pieces(file)):
+            line = line.lstrip("\ufeff").strip()
+            is_sentence = _TAG.search(line) is not None
+            if not line or line.lower().startswith(_REMARKS):
+                continue
+            if record and (is_sentence or len(record) == 2):
+                yield start, record
+                record = []
+            start = start if record else number
+            record.append(line)
+    if record:
+        yield start, record
+
+
+def _parse(lines: list[str], encoding: str | None) -> list[Draft]:
+    if fault := find_fault("".join(lines), encoding):
+        raise ValueError(fault)
+    if (sentence := _SENTENCE.fullmatch(lines[0])) is None:
+        raise ValueError(f"expected an id and a sentence in quotes, not {lines[0][:40]!r}")
+    text, extents = read_tags(sentence["quoted"] or sentence["text"] or "")
+    if len(lines) < 2:
         raise ValueError(
-            "no label follows the sentence; SemEval's test labels are in TEST_FILE_FULL.TXT"
+            "no label follows the sentence; SemEval's test labels are in TEST_FILE_FULL.TXT, and "
+            "a table without a header takes --fields, such as label=1,text=2"
         )
-    return Draft(
+    draft = Draft(
         text,
-        [Mention(e, [(offsets[f"<{e}>"], offsets[f"</{e}>"])], None) for e in ("e1", "e2")],
-        [link_pair("e1", "e2", label_line)],
+        [Mention(f"e{n}", [extent], None) for n, extent in enumerate(extents, start=1)],
+        [link_pair("e1", "e2", lines[1])],
         sentences=[(0, len(text))],
         fields={"id": sentence["id"]},
         offsets="exact",
-        is_strict=True,
     )
+    return [draft]
