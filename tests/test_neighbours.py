@@ -70,6 +70,15 @@ def test_a_missing_component_is_an_error(model, name, message):
         model(TEXT, disable=[name])
 
 
+def test_a_stored_headline_of_nothing_but_names_is_no_error(model):
+    parsed = model("Maria Lopez Nokia Helsinki", disable=["relation_voter"])
+    parsed.ents = [Span(parsed, 0, 2, "PERSON"), Span(parsed, 2, 3, "ORG")]
+    stored = Doc(model.vocab).from_bytes(parsed.to_bytes(exclude=["tensor"]))
+    assert {token.tag_ for token in stored} == {"NNP"}
+    voter = model.get_pipe("relation_voter")
+    assert triples(voter(stored)) == triples(voter(parsed))
+
+
 @pytest.mark.parametrize("place", [{"before": "relation_voter"}, {"last": True}])
 @pytest.mark.parametrize("merger", ["merge_entities", "merge_noun_chunks"])
 def test_merging_tokens_changes_nothing(model, merger, place):

@@ -306,6 +306,15 @@ def test_each_kind_of_preset_trains_a_tagger(preset, device, tmp_path, request):
     assert names(doc) == [("Acme", "ORG"), ("Ada", "PERSON")]
 
 
+def test_a_sample_is_even_and_has_every_type(nlp, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_TOKENS_IN_MEMORY", 100)
+    docs = [nlp.make_doc(f"Ada has {number} cats") for number in range(400)]
+    docs[333].ents = [Span(docs[333], 3, 4, "RARE")]
+    kept, n_docs, _ = sampling.take_sample(docs, lambda doc: doc)
+    assert n_docs == 400
+    assert [*map(docs.index, kept)] == sorted([*range(15, 400, 16), 333])
+
+
 def test_a_corpus_that_does_not_fit_in_memory_is_streamed(tmp_path, monkeypatch):
     monkeypatch.setattr(sampling, "MOST_TOKENS_IN_MEMORY", 200)
     docs = clauses(spacy.blank("en").vocab) * 10
