@@ -2,27 +2,33 @@
 
 import hashlib
 import tempfile
+import uuid
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import pyarrow
 import torch
-from pyspark import SparkContext, SparkFiles
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import CharType, NullType, StringType, VarcharType
 from spacy.tokens import Doc
 from spacy.util import is_package, logger
 
+# Only executors need it, and a client of Spark Connect may not have it.
+lazy from pyspark.core.files import SparkFiles
+
 from .errors import RelvoteError, check_choice
 from .extraction.annotator import Annotator, make_batches
-from .extraction.inputs import Input
+from .extraction.items import TABLE_ROLES, Item, format_id, make_item
+from .formats.fields import Fields
 from .formats.writers.tables import Row, arrow_schema, make_rows, to_arrow
+from .io.outputs import replacing
 from .pipeline.components import load_with_voter
 
-_SHIPPED: WeakKeyDictionary[SparkContext, set[str]] = WeakKeyDictionary()
+_SHIPPED: WeakKeyDictionary[object, set[str]] = WeakKeyDictionary()
 
 
 def extract_relations(
@@ -40,35 +46,60 @@ def extract_relations(
     fails the job or, with `on_error="skip"`, is left out and named in its executor's log.
     """
     check_choice("on_error", on_error, ("raise", "skip"))
-    for column in (text_column, id_column):
-        if column not in frame.columns:
-            raise RelvoteError(f"The DataFrame has no column '{column}', only {frame.columns}.")
+    given = {"text": text_column, "id": id_column}
+    rows = _select(frame, given)
     name, is_shipped = str(pipeline), not is_package(str(pipeline))
     if is_shipped:
-        name = _ship(Path(pipeline), frame.sparkSession.sparkContext)
-    wanted = {"text": text_column, "id": id_column}
-    if "spans" in frame.columns:
-        wanted["spans"] = "spans"
-    quoted = {key: "`" + column.replace("`", "``") + "`" for key, column in wanted.items()}
-    rows = frame.select(*(frame[column].alias(key) for key, column in quoted.items()))
-    work = partial(_extract, name=name, is_shipped=is_shipped, on_error=on_error)
+        name = _ship(Path(pipeline), frame.sparkSession)
+    work = partial(_extract, name=name, is_shipped=is_shipped, given=given, on_error=on_error)
     return rows.mapInArrow(work, from_arrow_schema(arrow_schema()))
 
 
-def _ship(folder: Path, context: SparkContext) -> str:
+def _select(frame: DataFrame, given: Mapping[str, str]) -> DataFrame:
+    """The columns that `extract` would find, named by their roles."""
+    names, found = frame.columns, Fields(TABLE_ROLES, given).candidates(frame.columns)
+    for role, name in given.items():
+        if role not in found:
+            raise RelvoteError(
+                f"The DataFrame has no column '{name}', only {names}. Name one with {role}_column."
+            )
+    for first, *others in found.values():
+        if others:
+            raise RelvoteError(
+                f"The DataFrame's columns {first + 1} and {others[0] + 1} are both named "
+                f"'{names[first]}'. Drop or rename one."
+            )
+    text = frame.schema[found["text"][0]]
+    if not isinstance(text.dataType, StringType | CharType | VarcharType | NullType):
+        raise RelvoteError(
+            f"The column '{text.name}' has the type {text.dataType.simpleString()}. Make it a "
+            "string, with 'cast', or with 'decode' if it is binary."
+        )
+    # By position, since Spark cannot tell 'text' from 'Text', and reads a dot as a struct's.
+    numbered = frame.toDF(*(f"c{number}" for number in range(len(names))))
+    return numbered.selectExpr(*(f"c{columns[0]} AS {role}" for role, columns in found.items()))
+
+
+def _ship(folder: Path, session: SparkSession) -> str:
     """Send the folder once for each state of its files. Returns its name on the executors."""
     if not (folder / "config.cfg").is_file():
         raise RelvoteError(f"'{folder}' is neither an installed package nor a pipeline's folder.")
     files = sorted(path for path in folder.resolve().rglob("*") if path.is_file())
     state = [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     name = f"relvote-{hashlib.sha256(ascii(state).encode()).hexdigest()[:16]}.zip"
-    if name not in _SHIPPED.setdefault(context, set()):
+    # Classic sessions share their context's files. A session of Spark Connect has its own.
+    sent = _SHIPPED.setdefault(getattr(session, "sparkContext", session), set())
+    if name not in sent:
         path = Path(_staging_folder().name, name)
-        with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
-            for file in files:
-                archive.write(file, file.relative_to(folder.resolve()))
-        context.addArchive(str(path))
-        _SHIPPED[context].add(name)
+        if not path.exists():
+            with (
+                replacing(path, uuid.uuid4()) as whole,
+                zipfile.ZipFile(whole, "w", strict_timestamps=False) as archive,
+            ):
+                for file in files:
+                    archive.write(file, file.relative_to(folder.resolve()))
+        session.addArtifacts(str(path), archive=True)
+        sent.add(name)
     return name
 
 
@@ -93,14 +124,10 @@ def _extract(
     batches: Iterator[pyarrow.RecordBatch],
     name: str,
     is_shipped: bool,
+    given: Mapping[str, str],
     on_error: str,
 ) -> Iterator[pyarrow.RecordBatch]:
-    items = (
-        Input(Path(), id_column="id").to_item(f"the row with the id {row['id']!r}", row, None)
-        for batch in batches
-        for row in batch.to_pylist()
-        if row["text"] is not None
-    )
+    items = (item for batch in batches for item in _read_batch(batch, given))
     for batch in make_batches(items):
         result = _load(name, is_shipped)(batch)
         for fault in result.faults:
@@ -108,3 +135,22 @@ def _extract(
                 raise RelvoteError(f"Cannot read {fault} To go on, pass on_error='skip'.")
             logger.warning("Skipped %s", fault)
         yield to_arrow(result.encoded)
+
+
+def _read_batch(batch: pyarrow.RecordBatch, given: Mapping[str, str]) -> Iterator[Item]:
+    """Cell by cell, since a string of Spark's can hold any bytes."""
+    roles = batch.schema.names
+    for row in zip(*batch.columns, strict=True):
+        cells = dict(zip(roles, row, strict=True))
+        if not cells["text"].is_valid:
+            continue
+        place = "a row"
+        try:
+            id = cells.pop("id").as_py()
+            place = "a row" if id is None else f"the row with the id {format_id(id)!r}"
+            values = {role: cell.as_py() for role, cell in cells.items()}
+        except UnicodeDecodeError as error:
+            fault = f"{error.object[:60]!r} is not UTF-8. Read the data with its own encoding"
+            yield Item(place, {}, fault)
+        else:
+            yield make_item(place, {**values, "id": id}, None, given)

@@ -3,11 +3,13 @@
 Every `spacy` command imports them, so each imports its work lazily.
 """
 
+import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import spacy.cli
+import wasabi.util
 from typer import Exit, Typer
 
 from ..errors import RelvoteError
@@ -15,6 +17,15 @@ from . import compare, convert, debug, evaluate, extract, grid, init_config
 
 app = Typer(help="Relation extraction with spacy-relvote.", no_args_is_help=True)
 spacy.cli.app.add_typer(app, name="relvote")
+
+
+@app.callback()
+def _escape_unprintable() -> None:
+    """Labels and paths may have characters that the terminal's encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+        # With any other encoding, wasabi prints "?" for them, and fails on "é".
+        wasabi.util.ENCODING = "utf-8"
 
 
 @contextmanager

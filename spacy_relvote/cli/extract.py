@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import metadata
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,13 +18,16 @@ from typer import Argument, Exit, Option
 from ..errors import RelvoteError
 from ..io.outputs import refuse_folder
 from ..io.workers import map_in_order
-from .options import GpuIdOption, ModelArgument, ThresholdOption
+from .options import EncodingOption, FieldsOption, GpuIdOption, ModelArgument, ThresholdOption
 from .reports import check_outputs, tell, use_device
 lazy from ..extraction.annotator import Annotator, make_batches
-lazy from ..extraction.inputs import Input, Item
+lazy from ..extraction.inputs import Input
+lazy from ..extraction.items import Item
 lazy from ..extraction.journal import SUFFIX, Journal, open_journal
+lazy from ..formats.settings import Settings, parse_fields
 lazy from ..formats.writers import WRITERS, choose_format
 lazy from ..formats.writers.output import Output
+lazy from ..io.provenance import digest_pipeline
 lazy from ..pipeline.components import get_relation_pipe, load_with_voter, relation_pipes
 
 Frame = dict[str, Any]
@@ -31,7 +35,7 @@ Frame = dict[str, Any]
 
 def extract(
     model: ModelArgument,
-    input: Annotated[Path, Argument(help="Text, JSONL, CSV, Parquet, DocBin, a folder, or -.")],
+    input: Annotated[Path, Argument(help="Text, JSON, CSV, Parquet, DocBin, a folder, or -.")],
     output: Annotated[Path, Argument(help="A .jsonl, .csv, .parquet, .spacy or .graphml file.")],
     format: Annotated[
         str | None, Option(help="Also brat, labelstudio or prodigy. Default: by OUTPUT's suffix.")
@@ -39,18 +43,32 @@ def extract(
     input_format: Annotated[
         str | None, Option(help="text, lines, jsonl, csv, parquet or docbin. Default: by suffix.")
     ] = None,
-    text_column: Annotated[str, Option(help="The column or JSON key of the text.")] = "text",
-    id_column: Annotated[str | None, Option(help="That of the id. Default: id, if any.")] = None,
+    fields: FieldsOption = None,
+    text_column: Annotated[str | None, Option(help="The same as --fields text=NAME.")] = None,
+    id_column: Annotated[str | None, Option(help="The same as --fields id=NAME.")] = None,
+    encoding: EncodingOption = None,
     threshold: ThresholdOption = None,
     resume: Annotated[bool, Option("--resume", help="Continue a run that was stopped.")] = False,
     n_process: Annotated[int, Option(min=1, help="How many processes to use.")] = 1,
     gpu_id: GpuIdOption = -1,
 ) -> None:
     """Find the relations in any number of documents. Exits with 3 if it skipped bad records."""
-    source = Input(input, input_format, text_column, id_column)
+    source = Input(
+        input, input_format, Settings(_name_fields(fields, text_column, id_column), encoding)
+    )
     format = choose_format(output, format)
     files, others = source.find_files()
-    check_outputs([source.path, *files], [output])
+    if fields and source.is_plain_text(files):
+        raise RelvoteError(
+            f"--fields names columns, but {input} is read as plain text. For a table, add "
+            "--input-format csv."
+        )
+    check_outputs(files, [output, output.with_name(output.name + SUFFIX)])
+    if source.holds(output):
+        raise RelvoteError(
+            f"The output {output} is within the input, so it would be read as text. Write it "
+            "elsewhere."
+        )
     _check_room(output, is_folder=format == "brat")
     if gpu_id >= 0 and n_process > 1:
         raise RelvoteError("A GPU is used from one process. Leave out --n-process or --gpu-id.")
@@ -92,9 +110,22 @@ def extract(
     for message in target.messages:
         _report(message)
     tell(f"{output}: {totals['relations']} relations in {totals['documents']} documents")
+    if not totals["texts"]:
+        _report(
+            f"Warning: every '{source.settings.fields.get('text', 'text')}' is empty. If the texts "
+            "are in another column or key, name it with --fields text=NAME."
+        )
     if totals["faults"]:
         _report(f"{totals['faults']} bad records were skipped, as listed above.")
         raise Exit(3)
+
+
+def _name_fields(fields: list[str] | None, text: str | None, id: str | None) -> dict[str, str]:
+    names = parse_fields(fields)
+    for role, name in (("text", text), ("id", id)):
+        if name is not None and names.setdefault(role, name) != name:
+            raise RelvoteError(f"--fields and --{role}-column name different columns. Keep one.")
+    return names
 
 
 def _run_batch(annotator: Annotator[bytes], items: Sequence[Item]) -> Frame:
@@ -117,11 +148,14 @@ def _checksum(items: Sequence[Item]) -> int:
 
 
 def _identify(nlp: Language) -> list[object]:
+    """All that decides the results. The starter's weights are in none of the pipeline's files."""
     pipes = relation_pipes(nlp)
-    settings = nlp.config.interpolate()["components"], nlp.meta["version"]
-    thresholds = [pipe.decoder.threshold for pipe in pipes]
-    weights = (zlib.crc32(pipe.to_bytes()) for pipe in pipes)
-    return [zlib.crc32(ascii([settings, thresholds]).encode()), *weights]
+    return [
+        digest_pipeline(nlp),
+        ascii([pipe.decoder.threshold for pipe in pipes]),
+        *(zlib.crc32(pipe.to_bytes()) for pipe in pipes),
+        *map(metadata.version, ("spacy", "spacy-relvote")),
+    ]
 
 
 def _with_labels(path: Path, nlp: Language) -> Output:

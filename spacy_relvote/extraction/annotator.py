@@ -18,7 +18,7 @@ from ..pipeline.components import components_that_set, entity_components, get_re
 from ..pipeline.running import find_arguments, find_relations
 from ..text.blocks import ACTIVATIONS
 from ..text.tokenization import RawText
-from .inputs import Item
+from .items import Item
 
 _BATCH_DOCS, _BATCH_CHARACTERS = 1000, 40_000
 # spaCy forgets the words that it meets in a memory zone, and tokenises them again each time. So
@@ -29,7 +29,7 @@ _REMEMBERED_CHARACTERS = 500_000
 @dataclass(frozen=True)
 class Result[Encoded]:
     encoded: Encoded
-    # The documents, tokens and relations that went through.
+    # The documents, tokens and relations that went through, and the texts that are not blank.
     counts: dict[str, int]
     faults: list[str]
 
@@ -64,8 +64,11 @@ class Annotator[Encoded]:
             docs = self._annotate(dict(enumerate(items)), faults)
             counts = {"documents": len(docs), "tokens": sum(map(len, docs))}
             counts["relations"] = sum(map(count_relations, docs))
+            counts["texts"] = sum(not all(token.is_space for token in doc) for doc in docs)
             encoded = self._encode(docs, self._spans_key)
-        return Result(encoded, counts, [fault for _, fault in sorted(faults.items())])
+        # A file's name, or the value at fault, need not be valid Unicode.
+        messages = [faults[n].encode(errors="backslashreplace").decode() for n in sorted(faults)]
+        return Result(encoded, counts, messages)
 
     def _annotate(self, items: dict[int, Item], faults: dict[int, str]) -> list[Doc]:
         records, inputs = {}, {}

@@ -1,5 +1,6 @@
 """Which base pipeline parsed a corpus, and which vectors a corpus or a model was made with."""
 
+import hashlib
 import zlib
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,20 @@ def pipeline_name(nlp: Language) -> str:
     if nlp.path is None and set(nlp.component_names) <= {"sentencizer"}:
         return f"blank:{nlp.lang}"
     return f"{nlp.meta['lang']}_{nlp.meta['name']}"
+
+
+def digest_pipeline(nlp: Language) -> str:
+    """A hash of the config and of the files that were loaded, wherever their folder now is."""
+    digest = hashlib.sha256(nlp.config.to_str().encode())
+    parts = {"tokenizer", "vocab", *nlp.component_names}
+    for part in sorted(nlp.path.iterdir()) if nlp.path else ():
+        # A component may add a suffix to its name, as the sentencizer does.
+        if parts & {part.name, part.stem}:
+            for path in (part, *sorted(part.rglob("*"))):
+                if path.is_file() and not path.name.startswith("."):
+                    with path.open("rb") as file:
+                        digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
 
 
 def fingerprint(vocab: Vocab, n_rows: int | None = None) -> str | None:
