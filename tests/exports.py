@@ -141,13 +141,17 @@ FILES = {
             }
         )
     },
+    "conllu": {
+        "a.conllu": "# global.columns = id form ner\n# relations = 2;3;5;5;works_for\n"
+        "1\tCafé\tO\n2\tZoë\tB-PERSON\n3\tRay\tI-PERSON\n4\tjoined\tO\n5\tAcme\tB-ORG\n"
+    },
     "webanno": {
         "a.tsv": WEBANNO_HEADER + "#Text=Café\n1-1\t0-4\tCafé\t_\t_\t_\t_\t_\t\n\n"
         "#Text=Zoë Ray joined Acme.\n"
         "2-1\t5-8\tZoë\t*[1]\tPERSON[1]\t_\t_\t_\t\n"
         "2-2\t9-12\tRay\t*[1]\tPERSON[1]\t_\t_\t_\t\n"
         "2-3\t13-19\tjoined\t_\t_\t_\t_\t_\t\n"
-        "2-4\t20-24\tAcme\t*\tORG\ttrue\tworks\\_for\t2-1[1_0]\t\n"
+        "2-4\t20-24\tAcme\t*\tORG\tfalse\tworks\\_for\t2-1[1_0]\t\n"
         "2-5\t24-25\t.\t_\t_\t_\t_\t_\t\n"
     },
 }

@@ -161,7 +161,7 @@ def test_folders_that_cannot_be_read(tmp_path):
     with pytest.raises(RelvoteError, match="neither a folder nor"):
         read_records(path.with_name("A.sgm"), format="ace")
     path.with_name("A.sgm").write_bytes(b"\xff")
-    with pytest.raises(RelvoteError, match=r"A\.sgm is not UTF-8"):
+    with pytest.raises(RelvoteError, match=r"A\.sgm, line 1: not UTF-8.*--encoding"):
         read_records(path)
     path.with_name("A.sgm").unlink()
     with pytest.raises(RelvoteError, match=r"Put A\.sgm beside it"):
@@ -194,6 +194,14 @@ def test_a_fault_names_its_file_and_mention(literal, old, new, message):
     literal.write_bytes(APF.replace(old, new).encode())
     with pytest.raises(RelvoteError, match=rf"X\.1\.apf\.xml: .*{message}"):
         read_records(literal)
+
+
+def test_a_bad_document_can_be_skipped_and_times_are_in_the_ledger(literal, tmp_path):
+    literal.with_name("A.apf.xml").write_text("<source_file/>")
+    command = "relvote", "convert", literal.parent, tmp_path / "out.jsonl"
+    assert "--skip-bad" in fail(*command)
+    assert "timex2_mention T1-1" in run(*command, "--skip-bad")
+    assert [each.id for each in read_records(tmp_path / "out.jsonl")] == ["X.1"]
 
 
 def test_the_dtd_is_not_loaded(literal):

@@ -31,7 +31,7 @@ def test_files_folders_and_archives_are_read_once_each(tmp_path):
     assert [exports.relations(each) for each in read_records(tmp_path / "out.jsonl")] == [
         EXPECTED
     ] * 3
-    assert "Dropped 3 of the files" in output and "logo.png" in output
+    assert "Dropped 1 of the files" in output and "logo.png" in output
 
 
 def test_an_earlier_output_in_the_input_folder_is_neither_read_nor_lost(tmp_path):

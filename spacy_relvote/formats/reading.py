@@ -86,7 +86,7 @@ class Reader:
                     "without --member or --checksum."
                 )
             self.ledger.formats["ace"] += 1
-            yield partial(ace.read, path)
+            yield partial(ace.read, path, self.settings)
             return
         check_md5(path, checksum)
         sources = find_sources(path, member, self.settings)
@@ -109,16 +109,11 @@ class Reader:
                 yield from self._open_file(source, name)
             elif any(_is_config(source, each) for each in names):
                 self.ledger.keep(FILES)
-                for each in names:
-                    self._group(each).configs.append(source)
             else:
                 reason = f"it is {name}, not the format read" if name else "it is not a corpus"
                 self.ledger.drop(
                     FILES, source.name, others.get(source.name, explain_unread(source) or reason)
                 )
-
-    def _group(self, format: str) -> _Group:
-        return self._groups.setdefault(format, _Group(format))
 
     def _open_file(self, source: Source, format: str) -> Iterator[Drafts]:
         # Either of a brat document's two files stands for it.
@@ -129,7 +124,7 @@ class Reader:
             self.files.add(identity)
             self.ledger.formats[format] += 1
             self.ledger.keep(FILES)
-            yield self._group(format).add(source)
+            yield self._groups.setdefault(format, _Group(format)).add(source)
 
 
 @dataclass
@@ -138,7 +133,6 @@ class _Group:
 
     format: str
     sources: list[Source] = field(default_factory=list)
-    configs: list[Source] = field(default_factory=list)
 
     def add(self, source: Source) -> Drafts:
         self.sources.append(source)
@@ -149,7 +143,7 @@ class _Group:
     @cached_property
     def _reader(self) -> Any:
         module = READERS[self.format]
-        return module.Corpus(self.sources, self.configs) if hasattr(module, "Corpus") else module
+        return module.Corpus(self.sources) if hasattr(module, "Corpus") else module
 
     @cached_property
     def _copies(self) -> Copies:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import RelvoteError
 from .lines import Row
-from .readers import FILE_READERS, FORMATS, JSON_READERS, jsonl, table
+from .readers import FILE_READERS, FORMATS, JSON_READERS, doccano, jsonl, table, xmi
 from .rows import ROW_FORMATS, find_row_format, read_objects
 from .sources import Source, is_archive
 
@@ -19,7 +19,7 @@ _N_ITEMS_SAMPLED = 100
 
 def recognise(source: Source) -> str | None:
     if explain_unread(source):
-        return None
+        return "xmi" if xmi.recognises(source) else None
     for name, reader in FILE_READERS.items():
         if reader.recognises(source):
             return name
@@ -34,6 +34,8 @@ def recognise(source: Source) -> str | None:
     items = [row.values for row in rows if not row.fault]
     if any(map(jsonl.resembles, items)) and not any(each.get("relations") for each in items):
         return "table" if any("triples" in each for each in items) else "jsonl"
+    if items and all(map(doccano.is_untouched, items)):
+        return "doccano"
     if table.recognises(source):
         return "table"
     # Reading it will say what is wrong.
@@ -73,6 +75,8 @@ def explain_unread(source: Source) -> str | None:
         return "it is an archive, which is read only if " + (
             "it is named itself" if isinstance(source.path, Path) else "it is unpacked"
         )
+    if source.suffix == ".ser":
+        return "it is INCEpTION's own; export with WebAnno TSV 3 or XMI as the secondary format"
     return "it is a workbook; save its sheet as CSV" if source.suffix in _WORKBOOKS else None
 
 

@@ -4,9 +4,9 @@ A JSON reader has `recognises(item)` and `read(item, settings)`, for one object 
 reader has `recognises(source)` and `read(source)`, which also gives each draft's place. `HINT` says
 how to export with relations, and `ROLES`, if there are any, are those that `--fields` may name.
 
-A reader that takes evidence from other files has its `read` on a class, `Corpus(sources, configs)`,
-where `configs` are the files that match its `CONFIGS`. One that sets `HAS_COPIES` reads a tool that
-exports a text once for each annotator.
+A reader that takes evidence from other files has its `read` on a class, `Corpus(sources)`.
+`CONFIGS` names the tool's own files that it consults. One that sets `HAS_COPIES` reads a tool
+that exports a text once for each annotator.
 """
 
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 from . import (
     ace,
     brat,
+    conllu,
     docbin,
     doccano,
     docred,
@@ -25,6 +26,7 @@ from . import (
     table,
     ubiai,
     webanno,
+    xmi,
 )
 from .table.known import opennre, spert, tacred
 
@@ -34,9 +36,9 @@ def _by_name(*readers: Any) -> dict[str, Any]:
 
 
 # In the order in which they are tried.
-FILE_READERS = _by_name(docbin, brat, webanno, semeval)
+FILE_READERS = _by_name(docbin, brat, webanno, xmi, conllu, semeval)
 JSON_READERS = _by_name(
-    jsonl, labelstudio, prodigy, doccano, ubiai, spert, dygie, docred, tacred, opennre
+    jsonl, labelstudio, doccano, prodigy, ubiai, spert, dygie, docred, tacred, opennre
 )
 READERS = {**_by_name(ace, table), **FILE_READERS, **JSON_READERS}
 FORMATS = tuple(sorted(READERS))

@@ -1,13 +1,14 @@
 """ACE 2005 as the LDC ships it: each document is an `.sgm` text beside its `.apf.xml`."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ...errors import RelvoteError
-from ..draft import Draft
-from ..record import Record, error_context
+from ..draft import Draft, try_reading
+from ..settings import Ambiguity, Settings
+from ..sources import Source
 from . import apf
-from .jsonl import to_draft
 from .sgm import SgmText
 
 HINT = "They are the relation mentions of the .apf.xml files."
@@ -22,19 +23,19 @@ def recognises(path: Path) -> bool:
     return path.name.endswith(_ANNOTATION) or (path.is_dir() and any(path.rglob(f"*{_ANNOTATION}")))
 
 
-def read(path: Path) -> Iterator[tuple[str, Draft]]:
+def read(path: Path, settings: Settings) -> Iterator[tuple[str, Draft]]:
     """Read one `.apf.xml` file, or the documents under a folder."""
     if not path.is_dir() and not recognises(path):
         raise RelvoteError(f"{path} is neither a folder nor an {_ANNOTATION} file. Name one.")
     seen: dict[object, Path] = {}
     for file in _find_documents(path) if path.is_dir() else [path]:
-        record = _read_document(file)
-        if seen.setdefault(record.id, file) != file:
-            raise RelvoteError(
-                f"{seen[record.id]} and {file} are both the document {record.id}. Name a folder "
-                "that holds it once."
-            )
-        yield str(file), to_draft(record, offsets="exact")
+        for place, draft in try_reading(str(file), partial(_read_document, file, settings)):
+            if draft.fault is None and seen.setdefault(id := draft.fields["id"], file) != file:
+                raise Ambiguity(
+                    f"{seen[id]} and {file} are both the document {id}. Name a folder that holds "
+                    "it once."
+                )
+            yield place, draft
 
 
 def _find_documents(root: Path) -> list[Path]:
@@ -60,19 +61,15 @@ def _find_documents(root: Path) -> list[Path]:
     )
 
 
-def _read_document(file: Path) -> Record:
+def _read_document(file: Path, settings: Settings) -> Iterator[Draft]:
     annotation = file.read_bytes()
     # Ids contain dots, so `with_suffix` would cut them.
     name = file.name.removesuffix(_ANNOTATION)
     text_file = file.with_name(name + _TEXT)
     if not text_file.is_file():
-        raise RelvoteError(f"{file} has no text. Put {text_file.name} beside it.")
-    try:
-        # From bytes, since the offsets count both characters of a CRLF.
-        source = SgmText(text_file.read_bytes().decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise RelvoteError(f"{text_file} is not UTF-8. Use the LDC's file unchanged.") from error
+        raise ValueError(f"it has no text. Put {text_file.name} beside it")
+    # The offsets count both characters of a CRLF.
+    source = SgmText(Source.on_disk(text_file, settings).read_raw_text())
     folder = file.absolute().parent.resolve()
     domain = folder.parent if folder.name.lower() in _STAGES else folder
-    with error_context(str(file)):
-        return apf.read(annotation, source, name=name, domain=domain.name.lower())
+    yield apf.read(annotation, source, name=name, domain=domain.name.lower())

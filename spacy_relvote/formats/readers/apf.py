@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
+from ..draft import Draft
 from ..record import Extent, Record, RelationRecord, SpanRecord
+from .jsonl import to_draft
 from .sgm import SgmText
+from .xml_tree import parse_xml
 
 _SYMMETRIC = {"PHYS", "PER-SOC"}
 
 
-def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Record:
+def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Draft:
     """The record's id is the file's `DOCID`, which keeps its case where `name` has lost it."""
-    document = next(_parse(content).iter("document"), None)
+    root = parse_xml(content, advice="use the LDC's file unchanged", may_name_dtd=True)
+    document = next(root.iter("document"), None)
     if document is None:
         raise ValueError("there is no <document> element; name an annotation file of ACE 2005")
     spans: list[SpanRecord] = []
@@ -35,7 +38,7 @@ def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Record:
     related = [(min(a.start, b.start), max(a.end, b.end)) for a, b in pairs]
     sentences = source.sentences([*related, *((span.start, span.end) for span in spans)])
     _separate_heads(spans)
-    return Record(
+    record = Record(
         id=document.get("DOCID", name),
         text=source.text,
         spans=spans,
@@ -43,26 +46,13 @@ def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Record:
         sentences=sentences,
         meta={"domain": domain},
     )
-
-
-def _parse(content: bytes) -> Element:
-    """Parse without the DTD. ElementTree's own parser would expand declared entities."""
-
-    def refuse(name: str, *_: object) -> None:
-        raise ValueError(f"it declares the XML entity '{name}'; write the text in its place")
-
-    builder = TreeBuilder()
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = builder.start
-    parser.EndElementHandler = builder.end
-    parser.CharacterDataHandler = builder.data
-    parser.EntityDeclHandler = refuse
-    parser.SkippedEntityHandler = lambda name, _: builder.data(f"&{name};")
-    try:
-        parser.Parse(content, True)
-    except (expat.ExpatError, LookupError) as error:
-        raise ValueError(f"not well-formed XML ({error}); use the LDC's file unchanged") from error
-    return builder.close()
+    draft = to_draft(record, offsets="exact")
+    draft.other_losses = [
+        (f"{mention.tag} {mention.get('ID')}", "values, times and events are not read")
+        for kind in ("value", "timex2", "event")
+        for mention in document.iterfind(f"{kind}/{kind}_mention")
+    ]
+    return draft
 
 
 @contextmanager

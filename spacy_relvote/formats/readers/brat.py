@@ -4,26 +4,37 @@ An event stands for its trigger, and each of its arguments is a relation from th
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import combinations
+from pathlib import PurePath
 
 from pydantic import BaseModel, ValidationError
 
 from ...errors import RelvoteError
 from ..draft import Draft, DraftRelation, Mention
-from ..record import error_context
 from ..sources import Source
-from .brat_config import to_label
+from .attributes import NEGATED, describe_unused, negates
+from .brat_config import Config, find_config, to_label
+from .brat_lines import Line, read_lines
 
 HINT = "In brat they are the R, E and * lines of the .ann files."
+CONFIGS = ("annotation.conf", "visual.conf")
+HAS_COPIES = True
 
-_LINE = re.compile(r"\ufeff?(?P<id>[TRENAM#][^\s:]*|\*)\t(?P<body>[^\t]*)\t?(?P<quote>.*)")
-_SPAN = re.compile(r"(?P<label>.+?) (?P<parts>\d+ \d+(;\d+ \d+)*)")
-_RELATION = re.compile(r"(?P<label>.+?) +(?P<role>\S+):(?P<first>\S+) +\S+:(?P<second>\S+)")
+# Roles whose names say which is the head.
+_USUAL_ROLES = {
+    *(("head", "tail"), ("head", "child"), ("head", "dependent"), ("governor", "dependent")),
+    *(("subject", "object"), ("subj", "obj"), ("source", "target"), ("from", "to")),
+}
+_NUMBERED = re.compile(r"(?P<stem>.*?)(?P<number>\d{1,9})")
 
 
 class _Note(BaseModel):
+    """What `extract` notes beside a relation."""
+
     label: str
     symmetric: bool = False
 
@@ -33,78 +44,125 @@ def recognises(source: Source) -> bool:
     return suffix == ".ann" or (suffix == ".txt" and source.beside(".ann") is not None)
 
 
-def read(source: Source) -> Iterator[tuple[str, Draft]]:
-    if source.path.suffix != ".ann" or (text := source.beside(".txt")) is None:
-        raise RelvoteError(
-            f"{source.name} is not one of a pair. brat has {source.path.stem}.txt and "
-            f"{source.path.stem}.ann in one folder."
-        )
-    draft = Draft(text.read_raw_text(), fields={"id": source.path.stem}, is_file=True)
-    triggers: dict[object, str] = {}
-    notes: dict[str, str] = {}
-    last_kind = None
-    for number, line in enumerate(source.read_text().split("\n"), start=1):
-        with error_context(f"{source.name}, line {number}"):
-            if match := _LINE.fullmatch(line):
-                _read_line(draft, triggers, match["id"], match["body"].strip(), match["quote"])
-                if (last_kind := match["id"][0]) == "#":
-                    notes[match["body"].strip().rpartition(" ")[2]] = match["quote"]
-            elif last_kind == "T":
-                _continue_quote(draft.mentions[-1], line)
-            elif line.strip() and last_kind not in ("#", "N"):
-                raise ValueError(f"expected an id such as T1 or R1 and a tab, not {line[:40]!r}")
-    items: list[Mention | DraftRelation] = [*draft.mentions, *draft.links]
-    for item in items:
-        _restore(item, notes.get(item.fields.get("id", "")))
-    for link in draft.links:
-        link.head, link.tail = (triggers.get(end, end) for end in (link.head, link.tail))
-    yield source.name, draft
+class Corpus:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources, self._configs = sources, dict[PurePath, Config]()
+
+    def read(self, source: Source) -> Iterator[tuple[str, Draft]]:
+        if source.path.suffix != ".ann" or (text := source.beside(".txt")) is None:
+            raise RelvoteError(
+                f"{source.name} is not one of a pair. brat has {source.path.stem}.txt and "
+                f"{source.path.stem}.ann in one folder."
+            )
+        if (folder := source.path.parent) not in self._configs:
+            self._configs[folder] = find_config(source)
+        draft = Draft(text.read_raw_text(), fields={"id": source.path.stem}, is_file=True)
+        lines, faults = read_lines(source)
+        draft.other_losses += [(fault, "its line cannot be read") for fault in faults]
+        for line in lines:
+            self._add(draft, line, self._configs[folder])
+        items: list[Mention | DraftRelation] = [*draft.mentions, *draft.links]
+        by_id = {item.fields.get("id"): item for item in items}
+        for line in lines:
+            if line.kind in "AMN#":
+                _qualify(draft, line, by_id.get(line.arguments[0][1]))
+        triggers = {line.id: line.arguments[0][1] for line in lines if line.kind == "E"}
+        for link in draft.links:
+            link.head, link.tail = (triggers.get(str(end), end) for end in (link.head, link.tail))
+        yield source.name, draft
+
+    def _add(self, draft: Draft, line: Line, config: Config) -> None:
+        label, fields = to_label(line.name), {"id": line.id}
+        ends = [id for _, id in line.arguments]
+        if line.kind == "T":
+            quote = line.text or None
+            draft.mentions.append(Mention(line.id, line.parts, label, quote, fields=fields))
+        elif line.kind == "R":
+            head, tail = ends[::-1] if self._is_reversed(draft, line, config) else ends
+            symmetric = line.name in config.symmetric
+            draft.links.append(DraftRelation(head, tail, label, symmetric, fields=fields))
+        elif line.kind == "E":
+            for role, id in line.arguments[1:]:
+                name = to_label(self._unnumbered(role, line, config))
+                draft.links.append(DraftRelation(line.id, id, name))
+        elif line.kind == "*":
+            draft.links += [DraftRelation(*pair, label, True) for pair in combinations(ends, 2)]
+
+    def _is_reversed(self, draft: Draft, line: Line, config: Config) -> bool:
+        """A line may list its arguments in any order. Their roles say which is the head."""
+        first, second = (role for role, _ in line.arguments)
+        if _precedes(first, second) or _precedes(second, first) or first == second:
+            return _precedes(second, first)
+        if {first, second} == {*config.roles.get(line.name, ())}:
+            return config.roles[line.name][0] == second
+        orders = self._roles[0][line.name, frozenset((first, second))]
+        ((head, _),) = orders.most_common(1)
+        if len(orders) > 1:
+            tail = first if head == second else second
+            draft.warnings.append(
+                f"The arguments of {line.name} come in both orders. It was read from {head} to "
+                f"{tail}. To fix the order for all files, declare it in annotation.conf."
+            )
+        return head == second
+
+    def _unnumbered(self, role: str, event: Line, config: Config) -> str:
+        """brat numbers the later fillers of a role: Theme, Theme2. Arg1 and Arg2 are two roles."""
+        if (found := _NUMBERED.fullmatch(role)) is None or role in config.event_roles:
+            return role
+        stem = found["stem"]
+        if stem in config.event_roles or any(stem == other for other, _ in event.arguments[1:]):
+            return stem or role
+        is_series = int(found["number"]) < 2 or stem.lower() in ("", "a", "arg")
+        return role if is_series or {f"{stem}0", f"{stem}1"} & self._roles[1] else stem
+
+    @cached_property
+    def _roles(self) -> tuple[dict[object, Counter[str]], set[str]]:
+        """Over the whole corpus: how often each role of a relation is first, and events' roles."""
+        orders, event_roles = defaultdict[object, Counter[str]](Counter), set[str]()
+        for source in self._sources:
+            with suppress(RelvoteError):
+                for line in read_lines(source)[0]:
+                    roles = [role for role, _ in line.arguments]
+                    if line.kind == "R":
+                        orders[line.name, frozenset(roles)][roles[0]] += 1
+                    elif line.kind == "E":
+                        event_roles.update(roles[1:])
+        return orders, event_roles
 
 
-def _restore(item: Mention | DraftRelation, note: str | None) -> None:
-    """Apply the note that `extract` wrote, unless the label has since been corrected."""
-    item.label = to_label(item.label or "")
-    with suppress(ValidationError):
-        found = _Note.model_validate_json(note or "")
-        # Release 0.4 wrote an underscore for a character that brat does not allow.
-        if item.label in (found.label, re.sub(r"[^\w-]", "_", found.label)):
-            item.label = found.label
-            if isinstance(item, DraftRelation):
-                item.symmetric = found.symmetric
+def _precedes(first: str, second: str) -> bool:
+    a, b = _NUMBERED.fullmatch(first), _NUMBERED.fullmatch(second)
+    if a and b and a["stem"].lower() == b["stem"].lower():
+        return int(a["number"]) < int(b["number"])
+    return (first.lower(), second.lower()) in _USUAL_ROLES
 
 
-def _continue_quote(mention: Mention, line: str) -> None:
-    """A line end in a mention's text splits its line of the file."""
-    if mention.quote and len(mention.quote) < sum(end - start for start, end in mention.parts):
-        mention.quote += "\n" + line
+def _qualify(draft: Draft, line: Line, target: Mention | DraftRelation | None) -> None:
+    """Apply an attribute, a normalisation or a note, or else enter it as lost."""
+    place = f"{line.id} on {line.arguments[0][1]}"
+    if line.kind == "#":
+        if target is None or not _restore(target, line.text):
+            draft.other_losses.append((place, "a record has no place for a note"))
+    elif line.kind == "N":
+        if isinstance(target, Mention) and line.value and "kb_id" not in target.fields:
+            target.fields["kb_id"] = line.value
+        else:
+            draft.other_losses.append((place, "only a span's first normalisation is kept"))
+    else:
+        draft.other_losses.append((place, describe_unused(line.name)))
+        if isinstance(target, DraftRelation) and negates(line.name, line.value):
+            target.loss = NEGATED
 
 
-def _read_line(draft: Draft, triggers: dict[object, str], id: str, body: str, quote: str) -> None:
-    if id[0] == "T":
-        span = _match(_SPAN, body, "a type and offsets, such as 'Person 0 5'")
-        parts = [(int(a), int(b)) for a, b in map(str.split, span["parts"].split(";"))]
-        draft.mentions.append(Mention(id, parts, span["label"], quote or None, fields={"id": id}))
-    elif id[0] == "R":
-        relation = _match(_RELATION, body, "a label and two arguments, such as 'a Arg1:T1 Arg2:T2'")
-        ends = [relation["first"], relation["second"]]
-        head, tail = ends[::-1] if relation["role"] == "Arg2" else ends
-        draft.links.append(DraftRelation(head, tail, relation["label"], fields={"id": id}))
-    elif id[0] == "E":
-        event = [part.rpartition(":")[::2] for part in body.split()] or [("", "")]
-        triggers[id] = event[0][1]
-        for role, argument in event[1:]:
-            # brat numbers a role that an event has more than once: Theme, Theme2.
-            plain = role.rstrip("0123456789")
-            repeated = any(other == plain for other, _ in event[1:])
-            draft.links.append(DraftRelation(id, argument, plain if repeated else role))
-    elif id == "*":
-        label, *members = body.split() or [""]
-        draft.links += [
-            DraftRelation(*pair, label, symmetric=True) for pair in combinations(members, 2)
-        ]
-
-
-def _match(pattern: re.Pattern[str], body: str, expected: str) -> re.Match[str]:
-    if (match := pattern.fullmatch(body)) is None:
-        raise ValueError(f"expected {expected}, not {body[:40]!r}")
-    return match
+def _restore(item: Mention | DraftRelation, text: str) -> bool:
+    """Whether `extract` wrote the note. It applies unless the label has since been corrected."""
+    try:
+        note = _Note.model_validate_json(text)
+    except ValidationError:
+        return False
+    # Release 0.4 wrote an underscore for a character that brat does not allow.
+    if item.label in (note.label, re.sub(r"[^\w-]", "_", note.label)):
+        item.label = note.label
+        if isinstance(item, DraftRelation):
+            item.symmetric |= note.symmetric
+    return True

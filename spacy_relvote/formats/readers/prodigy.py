@@ -6,35 +6,36 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
-from ..record import Extent, Index
+from ..record import Extent
 from ..settings import Settings
+from .lenient import OUTSIDE, Listed, Name, Offset
 
 HINT = "In Prodigy, run db-out on the dataset of the rel.manual recipe, and not of ner.manual."
 
 
 class _Span(BaseModel):
-    start: int
-    end: int
-    text: str | None = None
-    label: str | None = None
-    token_end: int | None = None
+    start: Offset
+    end: Offset
+    text: Name
+    label: Name
+    token_end: Offset
 
 
 class _Relation(BaseModel):
     # The last token of each span.
-    head: Index | None = None
-    child: Index | None = None
+    head: Offset
+    child: Offset
     head_span: _Span | None = None
     child_span: _Span | None = None
     symmetric: bool = False
-    label: str | None = None
+    label: Name
 
 
 class _Task(BaseModel):
     text: str
-    tokens: list[_Span] = []
-    spans: list[_Span] = []
-    relations: list[_Relation] = []
+    tokens: Listed[_Span] = []
+    spans: Listed[_Span] = []
+    relations: Listed[_Relation] = []
     answer: str = "accept"
     meta: dict[str, Any] | None = None
 
@@ -67,8 +68,8 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
         add(span)
     by_last_token = dict(enumerate(task.tokens)) | {span.token_end: span for span in task.spans}
 
-    def find(span: _Span | None, last_token: int | None) -> int | None:
-        if span is None and last_token is not None:
+    def find(span: _Span | None, last_token: int) -> int | None:
+        if span is None and last_token != OUTSIDE:
             span = by_last_token.get(last_token)
         if span is None:
             return None

@@ -7,29 +7,30 @@ from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
 from ..settings import Settings
+from .lenient import Listed, Name, Offset
 
 HINT = "In UBIAI, choose the export format for relations."
 
 
 class _Entity(BaseModel):
-    start: int
-    end: int
-    token_start: int
-    text: str | None = None
-    entityLabel: str | None = None
+    start: Offset
+    end: Offset
+    token_start: Name
+    text: Name
+    entityLabel: Name
 
 
 class _Relation(BaseModel):
-    head: int
-    child: int
-    relationLabel: str | None = None
+    head: Name
+    child: Name
+    relationLabel: Name
 
 
 class _Document(BaseModel):
     documentName: str | None = None
     document: str
     tokens: list[_Entity]
-    relations: list[_Relation] = []
+    relations: Listed[_Relation] = []
 
 
 def recognises(item: dict[str, Any]) -> bool:
@@ -41,7 +42,7 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     yield Draft(
         document.document,
         [
-            Mention(e.token_start, [(e.start, e.end)], e.entityLabel, e.text)
+            Mention(e.token_start or f"at {e.start}", [(e.start, e.end)], e.entityLabel, e.text)
             for e in document.tokens
         ],
         [DraftRelation(each.head, each.child, each.relationLabel) for each in document.relations],

@@ -1,14 +1,17 @@
 """WebAnno TSV 3, which INCEpTION exports too: a row a token, and a column for each feature."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..draft import Draft, DraftRelation, Mention
+from ..draft import Draft
 from ..record import Extent, error_context
 from ..sources import Source
+from .layers import LABEL, TYPE, Annotation, Document, Layers, is_built_in
 
 HINT = "Export as WebAnno TSV 3 from a project with a relation layer (a #T_RL line)."
+ROLES = (LABEL, TYPE)
+HAS_COPIES = True
 
 _HEADER = re.compile(r"#T_(SP|CH|RL)=(.*)")
 _ROW = re.compile(
@@ -16,11 +19,8 @@ _ROW = re.compile(
 )
 _STACKED = re.compile(r"(?:\\.|[^|])+")
 _VALUE = re.compile(r"(?P<value>(?:\\.|[^\\])*?)(?:\[(?P<first>\d+)(?:_(?P<second>\d+))?\])?")
-_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
-_LABEL_NAMES = ("value", "label", "labels", "type", "relation", "category")
-_NOT_A_LABEL = re.compile(r"\*|true|false|-?[\d.]+|https?://.*")
-# Layers of tokens and syntax, which a project may have beside its own.
-_BUILT_IN = re.compile(r"de\.tudarmstadt\..*\.(lexmorph|segmentation|syntax)\..*")
+_ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f", "b": "\b"}
+_TOKEN = "de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token"
 _MOST_BLANK_LINES = 16
 
 
@@ -35,28 +35,44 @@ class _Row:
 class _Layer:
     kind: str
     name: str
-    columns: dict[str, int]
+    # The columns are in order, and two slots may give theirs the same name.
+    columns: list[tuple[str, int]]
+
+    @property
+    def base(self) -> str:
+        """The span layer of a relation layer."""
+        return self.columns[-1][0].removeprefix("BT_")
 
 
 def recognises(source: Source) -> bool:
     return source.read_start().lstrip().startswith("#FORMAT=WebAnno TSV")
 
 
-def read(source: Source) -> Iterator[tuple[str, Draft]]:
+class Corpus(Layers):
+    def __init__(self, sources: Sequence[Source]) -> None:
+        super().__init__(sources, _parse)
+
+
+def _parse(source: Source) -> Document:
     table = _Table()
     for number, line in enumerate(source.read_text().split("\n"), start=1):
         with error_context(f"{source.name}, line {number}"):
             table.add(line)
-    draft = Draft("".join(table.pieces), tokens=table.tokens, sentences=table.sentences)
-    draft.offsets, draft.fields = "exact", {"id": source.path.stem}
-    relations = _own([layer for layer in table.layers if layer.kind == "RL"])
-    spans = [layer for layer in table.layers if layer.kind == "SP"]
-    bases = {[*layer.columns][-1].removeprefix("BT_") for layer in relations}
-    for layer in [layer for layer in spans if layer.name in bases] or _own(spans):
-        draft.mentions += _mentions(layer, table.rows, len(spans) > 1)
-    for layer in relations:
-        draft.links += _links(layer, table.rows, len(spans) > 1)
-    yield source.name, draft
+    text = "".join(table.pieces)
+    document = Document(Draft(text, tokens=table.tokens, sentences=table.sentences), [])
+    document.draft.offsets = "exact"
+    for layer in table.layers:
+        if layer.kind == "RL":
+            document.bases.update([] if is_built_in(layer.name) else [layer.base])
+            document.annotations += _relations(layer, table.rows)
+        else:
+            document.annotations += _spans(layer, table.rows)
+    if _TOKEN in document.bases:
+        document.annotations += [
+            Annotation(_TOKEN, _key(_TOKEN, None, row.address), extent=row.extent)
+            for row in table.rows
+        ]
+    return document
 
 
 class _Table:
@@ -76,7 +92,7 @@ class _Table:
             raise ValueError("this is not version 3 of WebAnno TSV; export as that")
         if header := _HEADER.fullmatch(line.strip()):
             name, *features = header[2].split("|")
-            columns = {key: self._n_columns + i for i, key in enumerate(features or [""])}
+            columns = [(key, self._n_columns + i) for i, key in enumerate(features or [""])]
             self._n_columns += len(features) or 1
             self.layers.append(_Layer(header[1], name, columns))
         elif line.startswith("#Text="):
@@ -85,8 +101,12 @@ class _Table:
             word, *cells = row["rest"].split("\t")
             if len(cells) < self._n_columns:
                 raise ValueError(f"the header has {self._n_columns} features, and the row fewer")
+            start, end = int(row["start"]), int(row["end"])
+            # INCEpTION does not escape a token, but older writers did. Its length tells which.
+            if len(word.encode("utf-16-le")) != 2 * (end - start):
+                word = _unescape(word)
             locate = self._locate_part if row["part"] and self.tokens else self._locate_token
-            extent = locate(_unescape(word), int(row["start"]), int(row["end"]))
+            extent = locate(word, start, end)
             self.rows.append(_Row(row["address"], extent, cells))
         elif line.strip() and not line.startswith("#"):
             raise ValueError(f"expected a token's row, with tabs, and not {line[:40]!r}")
@@ -118,10 +138,6 @@ class _Table:
         return first, first + len(word) * (end > start)
 
 
-def _own(layers: list[_Layer]) -> list[_Layer]:
-    return [layer for layer in layers if not _BUILT_IN.fullmatch(layer.name)]
-
-
 def _unescape(text: str) -> str:
     return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text)
 
@@ -131,49 +147,46 @@ def _values(cell: str) -> list[re.Match[str]]:
     return [*filter(None, map(_VALUE.fullmatch, parts))]
 
 
-def _label_column(layer: _Layer, rows: list[_Row]) -> int | None:
-    """The feature that holds labels: one with words for values, at best under a usual name."""
-    ranks = {}
-    for name, column in layer.columns.items():
-        if name.startswith(("BT_", "ROLE_")) or "." in name or name == "identifier":
-            continue
-        values = [each["value"] for row in rows for each in _values(row.cells[column])]
-        if words := [value for value in values if not _NOT_A_LABEL.fullmatch(value)]:
-            ranks[column] = name.lower() in _LABEL_NAMES, len(words), -len(set(words))
-    return max(ranks, key=ranks.__getitem__, default=None)
+def _features(layer: _Layer, row: _Row, position: int) -> dict[str, list[str]]:
+    """Those of the annotation at a position in the row's stack."""
+    features = {}
+    for name, column in layer.columns:
+        # The column after a slot's roles is named for the layer of its fillers.
+        if name and "." not in name and not name.startswith("BT_"):
+            for value in _values(row.cells[column])[position : position + 1]:
+                if value["value"] not in ("*", "_", ""):
+                    features[name] = [_unescape(value["value"])]
+        elif name.startswith("ROLE_") and column < layer.columns[-1][1]:
+            for value in _values(row.cells[column + 1])[position : position + 1]:
+                # As in XMI, a slot's value is a number for each of its fillers.
+                if fillers := re.findall(r"\d+-(\d+)", value[0]):
+                    features[name.partition(":")[2].rpartition("_")[0]] = [" ".join(fillers)]
+    return features
 
 
-def _labels(row: _Row, column: int | None) -> dict[int, str]:
-    values = [] if column is None else _values(row.cells[column])
-    return {i: _unescape(each["value"]) for i, each in enumerate(values) if each["value"] != "*"}
-
-
-def _key(layer: str | None, number: str | None, address: str) -> str:
+def _key(layer: str, number: str | None, address: str) -> str:
     """A span has a number only if it covers several tokens or shares one."""
-    name = address if number in (None, "0") else f"[{number}]"
-    return f"{layer.rpartition('.')[2]} {name}" if layer else name
+    return f"{layer.rpartition('.')[2]} {address if number in (None, '0') else f'[{number}]'}"
 
 
-def _mentions(layer: _Layer, rows: list[_Row], qualify: bool) -> list[Mention]:
-    column = _label_column(layer, rows)
-    mentions: dict[str, Mention] = {}
+def _spans(layer: _Layer, rows: list[_Row]) -> list[Annotation]:
+    spans: dict[str, Annotation] = {}
     for row in rows:
-        labels = _labels(row, column)
-        cell = row.cells[min(layer.columns.values()) if column is None else column]
-        for i, value in enumerate(_values(cell)):
-            key = _key(layer.name if qualify else None, value["first"], row.address)
-            mention = mentions.setdefault(key, Mention(key, [row.extent], labels.get(i)))
-            edges = [*mention.parts[0], *row.extent]
-            mention.parts = [(min(edges), max(edges))]
-    return [*mentions.values()]
+        for position, value in enumerate(_values(row.cells[layer.columns[0][1]])):
+            if (key := _key(layer.name, value["first"], row.address)) not in spans:
+                spans[key] = Annotation(
+                    layer.name, key, _features(layer, row, position), row.extent
+                )
+            edges = [*spans[key].extent, *row.extent]
+            spans[key].extent = min(edges), max(edges)
+    return [*spans.values()]
 
 
-def _links(layer: _Layer, rows: list[_Row], qualify: bool) -> Iterator[DraftRelation]:
+def _relations(layer: _Layer, rows: list[_Row]) -> Iterator[Annotation]:
     """A relation sits on the row of its target, and points back at its source."""
-    column, (base, pointers) = _label_column(layer, rows), [*layer.columns.items()][-1]
-    name = base.removeprefix("BT_") if qualify else None
     for row in rows:
-        labels = _labels(row, column)
-        for i, pointer in enumerate(_values(row.cells[pointers])):
-            head = _key(name, pointer["first"], pointer["value"])
-            yield DraftRelation(head, _key(name, pointer["second"], row.address), labels.get(i))
+        for position, pointer in enumerate(_values(row.cells[layer.columns[-1][1]])):
+            head = _key(layer.base, pointer["first"], pointer["value"])
+            tail = _key(layer.base, pointer["second"], row.address)
+            features = _features(layer, row, position)
+            yield Annotation(layer.name, f"relation {head} to {tail}", features, ends=(head, tail))

@@ -66,7 +66,7 @@ def check(source: Source) -> None:
 class Corpus:
     """Keeps the grouped rows of the file that is being read, since that may be read again."""
 
-    def __init__(self, sources: list[Source], configs: list[Source]) -> None:
+    def __init__(self, sources: list[Source]) -> None:
         self._open: tuple[Source, Callable[[], Iterator[tuple[str, Draft]]]] | None = None
 
     def read(self, source: Source) -> Iterator[tuple[str, Draft]]:
