@@ -69,9 +69,11 @@ def read_delimited(source: Source, fields: Fields) -> Iterator[Row]:
 
 
 def _is_filler(cells: list[str], header: list[str], layout: _Layout) -> bool:
-    """An empty row, or the header again, as in files that were joined."""
+    """An empty row, the end of a code fence, or the header again, as in files that were joined."""
     first = cells[0].strip().lstrip("\ufeff")
     if not first and not "".join(cells).strip():
+        return True
+    if first.startswith("```") and len(cells) == 1 < len(header):
         return True
     is_named = layout.position >= 0 and first == header[0]
     return is_named and [cell.strip() for cell in cells[1:]] == header[1:]

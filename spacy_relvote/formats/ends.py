@@ -39,7 +39,7 @@ class Votes:
     @classmethod
     def of(cls, drafts: Iterable[Draft]) -> Votes:
         votes = cls()
-        spans = ((draft, each) for draft in drafts for each in draft.mentions)
+        spans = ((draft, each) for draft in map(_as_counted, drafts) for each in draft.mentions)
         for draft, mention in islice(spans, _N_SPANS_SAMPLED):
             if _is_open(draft, mention):
                 votes._add(draft, mention)
@@ -52,7 +52,8 @@ class Votes:
             for ends, other in _OTHER.items():
                 if self.proofs[ends] > 10 * self.proofs[other] and self.counts_tokens:
                     return ends
-                if votes[ends] > 4 * votes[other] and votes[ends] > self.n_misfits:
+                is_clear = votes[ends] > 4 * votes[other] or (votes[other] == 1 and votes[ends] > 2)
+                if is_clear and votes[ends] > self.n_misfits:
                     return ends
             raise self._doubt(None, "the file does not show whether its ends are inclusive")
         other = _OTHER[usual]
@@ -126,6 +127,18 @@ def settle_ends(draft: Draft, given: str | None, choose: Callable[[str | None], 
                 mention, is_changed = _with_ends(draft, mention, ends), True
         mentions.append(mention)
     return replace(draft, mentions=mentions) if is_changed else draft
+
+
+def _as_counted(draft: Draft) -> Draft:
+    """An editor may have decomposed the accents after the offsets were counted."""
+    if draft.offsets == "exact" or len(text := compose(draft.text)) == len(draft.text):
+        return draft
+
+    def n_whole(text: str) -> int:
+        extents = (each.parts[0] for each in draft.mentions if each.parts)
+        return sum(is_whole(text, a, b) or is_whole(text, a, b + 1) for a, b in extents)
+
+    return replace(draft, text=text) if n_whole(text) >= n_whole(draft.text) else draft
 
 
 def _with_ends(draft: Draft, mention: Mention, ends: str) -> Mention:

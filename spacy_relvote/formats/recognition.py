@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import RelvoteError
+from .items import is_json
 from .lines import Row
 from .readers import FILE_READERS, FORMATS, JSON_READERS, doccano, jsonl, table, xmi
 from .rows import ROW_FORMATS, find_row_format, read_objects
@@ -58,14 +59,15 @@ def require_format(source: Source) -> str:
         raise RelvoteError(f"{source.name}: {reason}.")
     if source.read_start().strip() in ("", "[]"):
         raise RelvoteError(f"{source.name} is empty.")
-    advice = "Name one with --format to see where the file departs from it."
+    advice = ""
     if find_row_format(source) != "csv" or source.suffix in _DATA_SUFFIXES:
         try:
             table.check(source)
         except RelvoteError as error:
-            advice = f"As a table: {error}"
+            advice = f" As a table: {error}"
     raise RelvoteError(
-        f"{source.name} is not in a format that can be recognised: {', '.join(FORMATS)}. {advice}"
+        f"{source.name} is not in a format that can be recognised.{advice} To see where it departs "
+        f"from a format, give --format one of {', '.join(FORMATS)}."
     )
 
 
@@ -86,6 +88,8 @@ def _sample(source: Source) -> Iterator[Row]:
 
 
 def _has_fault(source: Source) -> bool:
+    if find_row_format(source) == "jsonl" and not is_json(source.read_start()):
+        return False
     try:
         return any(row.fault for row in islice(read_objects(source), 1))
     except RelvoteError:

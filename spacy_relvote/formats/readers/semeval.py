@@ -12,7 +12,7 @@ from ..sources import Source
 
 HINT = "Every sentence's label says that its pair is unrelated."
 
-_SENTENCE = re.compile(r'(?P<id>\S+)(\s+"(?P<quoted>.*)"|\t(?P<text>.*))')
+_SENTENCE = re.compile(r'(?P<id>\S+)(\s+"(?P<quoted>.*)"|\t(?P<text>[^"].*))')
 # Other corpora write [E1] for <e1>, or name the two ends.
 _NAME = r"e[12]|subj|obj|head|tail"
 _TAG = re.compile(rf"(</?(?:{_NAME})>|\[/?(?:{_NAME})\])", re.IGNORECASE)

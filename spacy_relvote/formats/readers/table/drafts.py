@@ -36,13 +36,16 @@ def to_draft(
         draft = Draft(first.text, sentences=[(0, len(first.text))] if is_sentence else None)
     draft.ends, draft.fields = ends, {"id": first.id}
     draft.lists_pairs = first.is_pair
+    if all(each.is_blank for each in statements):
+        draft.loss = "it has a text, but no pair, label or list of relations"
     mentions = Mentions(draft, tokens is not None)
     statements = [_resolve(each, draft, is_known) for each in statements]
     names = [a.name for s in statements for a in _arguments(s) if a.name and not a.is_placed]
     if names:
         mentions.expect(names)
     for statement in statements:
-        arguments = [*{id(each): each for each in _arguments(statement) if each}.values()]
+        named = (each for triple in statement.triples for each in triple[:2] if each)
+        arguments = [*{id(each): each for each in (*statement.entities, *named)}.values()]
         found = dict(zip(map(id, arguments), mentions.add_all(arguments), strict=True))
         for triple in statement.triples:
             pairs = order_pairs(found.get(id(triple.head), []), found.get(id(triple.tail), []))

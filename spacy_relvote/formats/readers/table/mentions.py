@@ -9,7 +9,8 @@ from ...names import find_name
 from ...record import Extent
 from .values import Argument
 
-NOT_FOUND = "its name is not in the text"
+_NOT_FOUND = "its name is not in the text"
+_UNKNOWN = "it has neither offsets nor a name"
 _RESPELT = "the text spells its name with other letter case, spacing or punctuation"
 _MOVED = "its offsets do not give its name, so it was found by name"
 _RENAMED = "its name is not in the text, so its offsets decide"
@@ -47,7 +48,9 @@ class Mentions:
             self._found[name] = [each for each in found if each in outer] or found, is_same
 
     def _add_named(self, argument: Argument) -> list[Mention]:
-        name = argument.name or ""
+        if not (name := argument.name):
+            lost = Mention(argument.value or "?", [(0, 0)], None, loss=_UNKNOWN)
+            return [self._add((_UNKNOWN, len(self._keys)), argument, lost)]
         if known := self._by_name.get(squash(name)):
             alike = [each for each in known if argument.type in (None, each.label)]
             if alike or (alike := [each for each in known if each.label is None]):
@@ -55,7 +58,7 @@ class Mentions:
         found, is_same = self._found.get(name) or find_name(self.draft.text, name)
         if not found:
             return [
-                self._add(("lost", name), argument, Mention(name, [(0, 0)], None, loss=NOT_FOUND))
+                self._add(("lost", name), argument, Mention(name, [(0, 0)], None, loss=_NOT_FOUND))
             ]
         repair = None if is_same else _RESPELT
         return [self._add_exact(extent, argument, repair) for extent in found]

@@ -28,6 +28,8 @@ class Statement(NamedTuple):
     entities: list[Argument]
     triples: list[Triple]
     is_pair: bool
+    # It does not even say that the text has no relations.
+    is_blank: bool = False
 
 
 class Interpreter:
@@ -63,13 +65,7 @@ class Interpreter:
         text, tokens = _read_words(values)
         id = values.get("id")
         id = id if type(id) is int and abs(id) < 2**63 else to_text(id, "id")
-        entities = [
-            read_argument(each, self.entity)
-            for each in read_list(values.get("entities"), "entities")
-        ]
-        for each in entities:
-            if each.name is None and not each.is_placed:
-                each.name = to_text(each.value, "name")
+        entities = [*map(self._read_entity, read_list(values.get("entities"), "entities"))]
         if has_tags(text or " ".join(tokens or ())):
             text, extents = read_tags(text or " ".join(tokens or ()))
             head, tail = (
@@ -80,7 +76,9 @@ class Interpreter:
         if self.is_pair(values):
             pair = self._read_pair(values)
             triples = [pair] if pair.head or pair.tail else []
-            return Statement(text, tokens, id, entities, triples, True)
+            return Statement(
+                text, tokens, id, entities, triples, True, not triples and not any(pair.labels)
+            )
         listed = values.get("relations")
         if listed is None and isinstance(parse_cell(values.get("label")), list | dict):
             listed = values["label"]
@@ -89,7 +87,16 @@ class Interpreter:
         items = read_list(listed, "relations")
         if len(items) == 3 and all(isinstance(x, str) and len(split_triple(x)) < 3 for x in items):
             items = [items]
-        return Statement(text, tokens, id, entities, [*map(self._read_triple, items)], False)
+        triples = [*map(self._read_triple, items)]
+        return Statement(text, tokens, id, entities, triples, False, listed is None)
+
+    def _read_entity(self, item: Any) -> Argument:
+        entity = read_argument(item, self.entity)
+        return (
+            Argument(name=to_text(item, "name"))
+            if isinstance(item, str) and entity.value
+            else entity
+        )
 
     def _read_pair(self, values: dict[str, Any]) -> Triple:
         head, tail = (

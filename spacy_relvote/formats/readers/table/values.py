@@ -11,7 +11,7 @@ from ...items import parse_value
 # REBEL's linear form: <triplet> head <subj> tail <obj> label <subj> tail <obj> label
 _LINEAR = re.compile(r"<subj>(.*?)<obj>(.*?)(?=<subj>|$)", re.DOTALL)
 _BRACKETED = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)")
-_WHOLE_NUMBER = re.compile(r"-?\d{1,18}(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,18}(?:[.,]00?)?")
 _STRUCTURE = re.compile(r"\s*(\[\s*[\]\[{(\"'\d]|\{\s*[\"']|\(\s*([\"']|\d+\s*,))")
 
 
@@ -81,11 +81,13 @@ def read_argument(value: Any, keys: Fields) -> Argument:
     if not isinstance(value, list):
         return Argument(value=_bare(value))
     strings = [each for each in value if isinstance(each, str)]
-    numbers = [each for each in value if type(each) is int]
+    numbers = _numbers([each for each in value if isinstance(each, int | float)])
     nested = next((each for each in value if isinstance(each, list)), None)
     if nested and isinstance(nested[0], list) and (indices := _numbers(nested)):
         # FewRel: the name, its id, and the tokens of each mention.
         return Argument(name=next(iter(strings), None), indices=(min(indices), max(indices)))
+    if len(strings) == 2 and _numbers(value):
+        strings, numbers = [], _numbers(value)
     numbers = numbers or _numbers(nested)
     if len(numbers) not in (0, 2) or len(strings) > 2:
         raise ValueError(f"{str(value)[:60]} is neither a start and an end nor a name and a type")
@@ -163,4 +165,6 @@ def _numbers(value: Any) -> list[int]:
     """Those of a list, or of the first list in it."""
     if isinstance(value, list) and value and isinstance(value[0], list):
         value = value[0]
-    return value if isinstance(value, list) and all(type(n) is int for n in value) else []
+    if not isinstance(value, list) or not all(_WHOLE_NUMBER.fullmatch(str(n)) for n in value):
+        return []
+    return [to_number(each, "offset") or 0 for each in value]
