@@ -24,6 +24,7 @@ from .statements import Interpreter, Statement
 HINT = "If they stand under other names, give those with --fields."
 
 _N_ROWS_SAMPLED = 100
+_TEXTS = ("text", "sentence", "tokens", "token", "context", "sent")
 # `extract` and other programs put an apostrophe before what a spreadsheet would run.
 _ESCAPED = re.compile(r"^'(?=\s*[=+@\t\r-])")
 
@@ -44,7 +45,8 @@ def check(source: Source) -> None:
     """Refuse a file whose first records have no text, or nothing that could be a relation."""
     interpreter, found = Interpreter(source.settings.fields), set[str]()
     for row in islice(_read_rows(source, interpreter), _N_ROWS_SAMPLED):
-        values = row.values
+        # Reading will say what is wrong with a row whose header fits.
+        values = dict.fromkeys(interpreter.record.found, "") if row.fault else row.values
         found |= values.keys()
         is_pair = interpreter.is_pair(values) or has_tags(str(values.get("text", "")))
         has_label = "label" in values or {"head", "tail"} <= source.settings.fields.keys()
@@ -52,7 +54,7 @@ def check(source: Source) -> None:
         if found & {"text", "tokens"} and (is_list or (is_pair and has_label)):
             return
         found |= {"head", "tail"} if is_pair else set()
-    if not interpreter.record.names or (not found and not interpreter.record.unused):
+    if not found and not interpreter.record.unused:
         raise RelvoteError(f"{source.name} has no records.")
     found |= {"text"} if "tokens" in found else set()
     missing = [role for role in ("text", "head", "tail", "label") if role not in found]
@@ -136,17 +138,27 @@ def _holds_objects(value: Any) -> bool:
 
 def _wraps(item: dict[str, Any]) -> bool:
     """Whether the object is no record, but holds the records: `{"data": [...]}`."""
-    words = ("text", "sentence", "tokens", "token", "context", "sent")
-    if any(isinstance(item.get(name), str | list) for name in words):
+    if any(isinstance(item.get(name), str | list) for name in _TEXTS):
         return False
+    if _is_by_column(item):
+        return True
     firsts = (each[0] if _holds_objects(each) else each for each in islice(item.values(), 20))
     return any(
-        isinstance(each, dict) and len(each) > 1 and each.keys() & words and "type" not in each
+        isinstance(each, dict) and len(each) > 1 and each.keys() & _TEXTS and "type" not in each
         for each in firsts
     ) and not any(isinstance(each, str) and " " in each for each in item.values())
 
 
+def _is_by_column(item: dict[str, Any]) -> bool:
+    """What pandas writes by default: for each column, its cells by row."""
+    return bool(item.keys() & _TEXTS) and all(isinstance(each, dict) for each in item.values())
+
+
 def _unwrap(item: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    if _is_by_column(item):
+        for key in next(iter(item.values())):
+            yield f"row {key}", {name: cells.get(key) for name, cells in item.items()}
+        return
     for key, value in item.items():
         if isinstance(value, dict):
             yield f"'{key}'", {"id": key, **value}

@@ -61,10 +61,10 @@ def _resolve(statement: Statement, draft: Draft, is_known: bool) -> Statement:
     if not bare:
         return statement
     targets = {str(each.value): each for each in entities if each.value is not None}
-    values = {str(each.value) for each in bare}
+    values, names = {str(each.value) for each in bare}, {each.name for each in entities}
     if is_known or not (values <= targets.keys() or any(map(str.isdecimal, targets))):
-        names = {each.name for each in entities if isinstance(bare[0].value, str)}
-        targets |= {str(n): each for n, each in enumerate(entities) if str(n) not in names}
+        taken = names if isinstance(bare[0].value, str) else set()
+        targets |= {str(n): each for n, each in enumerate(entities) if str(n) not in taken}
         if str(len(entities)) in values - names and "0" not in values:
             draft.warnings.append(
                 "A relation names the entity after the last. Entities are counted from 0, so "
@@ -76,7 +76,7 @@ def _resolve(statement: Statement, draft: Draft, is_known: bool) -> Statement:
             return argument
         if (target := targets.get(str(argument.value))) is not None:
             return target
-        if isinstance(argument.value, int) and entities:
+        if isinstance(argument.value, int) and entities and str(argument.value) not in names:
             return Argument()
         return replace(argument, value=None, name=argument.name or str(argument.value))
 
@@ -120,6 +120,11 @@ def _arguments(statement: Statement) -> Iterator[Argument]:
         yield from triple[:2]
 
 
+def _is_label_last(draft: Draft, second: str, third: str | None) -> bool:
+    """Both stand in the text, and only the second looks like a name."""
+    return second[:1].isupper() and (third or "").islower() and find_name(draft.text, second)[1]
+
+
 def _add_links(
     draft: Draft, triple: Triple, pairs: list[tuple[Mention, Mention]], is_class: bool
 ) -> None:
@@ -130,6 +135,11 @@ def _add_links(
             draft.links.append(DraftRelation(names[0], names[1], label, loss=loss))
             continue
         head, tail = pairs[0]
+        if triple.is_ordered and not tail.loss and _is_label_last(draft, label, triple.tail.name):
+            raise Ambiguity(
+                f"either {label!r} or {triple.tail.name!r} could be the label. Give the order with "
+                "--fields head=1,label=2,tail=3 or --fields head=1,tail=2,label=3"
+            )
         link = link_pair(head.key, tail.key, label)
         link.is_class = is_class or label.isdecimal()
         if head.loss or tail.loss:

@@ -54,6 +54,8 @@ def to_text(value: Any, role: str) -> str | None:
         return str(int(value))
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return " ".join(value).strip() or None
+    if isinstance(value, dict) and "@value" in value:
+        return to_text(value["@value"], role)
     if value is not None:
         raise ValueError(f"its {role} must be a string, and is {str(value)[:40]}")
     return None
