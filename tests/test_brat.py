@@ -96,6 +96,11 @@ def test_spaces_for_tabs_and_an_id_that_is_used_twice(read):
     assert "several spans have the id" in result.reasons
 
 
+def test_suffixes_in_upper_case(tmp_path):
+    exports.write(tmp_path, {"A.ANN": exports.ANN, "A.TXT": exports.TEXT})
+    assert Conversion(tmp_path).relations == exports.EXPECTED
+
+
 def test_a_line_that_cannot_be_read_is_in_the_ledger(read):
     result = read("a stray remark\nR1\thired Arg1:T1 Arg2:T2\nR2\tleft Arg1:T3\n")
     assert result.relations == [("Veltra", "hired", "Edda Holm")]

@@ -107,6 +107,12 @@ def test_features_that_could_each_be_the_label_take_a_flag_for_the_whole_corpus(
         read(*documents, fields=["label=noun"])
 
 
+@pytest.mark.parametrize("names", [("evidence_type", "verb"), ("value", "relation_type")])
+def test_a_name_that_only_resembles_a_labels_settles_nothing(read, export, names):
+    with pytest.raises(RelvoteError, match=f"--fields label={names[1]}"):
+        read(export(dict(zip(names, ("seen", "runs"), strict=True))))
+
+
 def test_links_to_a_knowledge_base_are_labels_and_ids(read, export):
     spans = {1: {"identifier": "http://kb.test/Q1", "value": "PER"}, 3: {"value": "ORG"}}
     result = read(export({"property": "http://kb.test/P2"}, spans=spans))

@@ -1,6 +1,8 @@
 """Exports of doccano, Label Studio, Prodigy, UBIAI and flair that can be read in several ways."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from spacy_relvote import RelvoteError
 
@@ -48,10 +50,38 @@ def test_doccano_with_metadata_named_like_another_formats_fields(read, extra):
     assert (result.relations, [*result.ledger.formats]) == (EXPECTED, ["doccano"])
 
 
+@settings(max_examples=30)
+@given(data=st.data())
+def test_doccano_gives_back_nested_spans_after_emoji(tmp_path_factory, data):
+    words = data.draw(
+        st.lists(st.sampled_from(["😀", "Zoë", "a😀b", "Oslo"]), min_size=2, max_size=6)
+    )
+    edges, labels = st.integers(0, len(words) - 1), st.sampled_from(["a b", "位于", "😀"])
+    extents = st.tuples(edges, edges).map(lambda ends: (min(ends), max(ends) + 1))
+    spans = data.draw(st.lists(st.tuples(extents, labels), min_size=2, max_size=4, unique=True))
+    pairs = st.permutations(range(len(spans))).map(lambda order: tuple(order[:2]))
+    links = data.draw(st.lists(st.tuples(pairs, labels), min_size=1, max_size=4, unique=True))
+
+    def units(n_words):
+        return len("".join(f"{word} " for word in words[:n_words]).encode("utf-16-le")) // 2
+
+    entities = [
+        {"id": id, "label": label, "start_offset": units(start), "end_offset": units(end) - 1}
+        for id, ((start, end), label) in enumerate(spans)
+    ]
+    relations = [{"from_id": a, "to_id": b, "type": label} for (a, b), label in links]
+    example = {"text": " ".join(words), "entities": entities, "relations": relations}
+    result = Conversion(exports.write(tmp_path_factory.mktemp("a"), {"a.jsonl": lines(example)}))
+    names = [" ".join(words[start:end]) for (start, end), _ in spans]
+    assert result.relations == [(names[a], label, names[b]) for (a, b), label in links]
+    assert types(result) == [label for _, label in spans]
+
+
 def test_an_unusable_annotation_spoils_only_itself(read):
     example = doccano()
+    example["relations"][0]["to_id"] = 71.0
     example["entities"].append({"id": 5, "start_offset": None, "label": "X"})
-    example["relations"] += [{"from_id": "0", "to_id": 5, "type": "a"}, {"type": "b"}]
+    example["relations"] += [{"from_id": "0", "to_id": 5.0, "type": "a"}, {"type": "b"}]
     spans = [*exports.PRODIGY["spans"], {"label": "X"}]
     broken = annotation(
         arrow(), {"type": "labels", "value": {"labels": ["X"]}}, {"type": "relation"}

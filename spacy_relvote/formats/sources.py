@@ -59,8 +59,9 @@ class Source:
         return content_suffix(self.path)
 
     def beside(self, suffix: str) -> Source | None:
-        """The file of the same name with another suffix."""
-        return self.find(self.path.with_suffix(suffix))
+        """The file of the same name with another suffix, in lower or upper case."""
+        lower, upper = (self.path.with_suffix(each) for each in (suffix, suffix.upper()))
+        return self.find(lower) or self.find(upper)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

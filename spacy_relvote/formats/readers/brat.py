@@ -40,7 +40,7 @@ class _Note(BaseModel):
 
 
 def recognises(source: Source) -> bool:
-    suffix = source.path.suffix
+    suffix = source.path.suffix.lower()
     return suffix == ".ann" or (suffix == ".txt" and source.beside(".ann") is not None)
 
 
@@ -49,7 +49,7 @@ class Corpus:
         self._sources, self._configs = sources, dict[PurePath, Config]()
 
     def read(self, source: Source) -> Iterator[tuple[str, Draft]]:
-        if source.path.suffix != ".ann" or (text := source.beside(".txt")) is None:
+        if source.path.suffix.lower() != ".ann" or (text := source.beside(".txt")) is None:
             raise RelvoteError(
                 f"{source.name} is not one of a pair. brat has {source.path.stem}.txt and "
                 f"{source.path.stem}.ann in one folder."

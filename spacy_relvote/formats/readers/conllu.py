@@ -9,6 +9,7 @@ from ..draft import Draft, DraftRelation, try_reading
 from ..fields import name_key
 from ..labels import link_pair
 from ..lines import find_fault, number_lines, read_pieces
+from ..offsets import compose
 from ..record import Extent
 from ..settings import Ambiguity, Settings
 from ..sources import Source
@@ -118,8 +119,8 @@ def _find_columns(columns: Sequence[str], settings: Settings) -> tuple[int, list
 
 def _to_draft(words: list[str], text: str) -> Draft:
     """The sentence is spaced as in its `# text` comment, if that has the same characters."""
-    tokens, end = [], 0
-    for word in words:
+    tokens, end, text = [], 0, compose(text)
+    for word in map(compose, words):
         start = text.find(word, end)
         if start < 0 or text[end:start].strip():
             return Draft.of_words([words])

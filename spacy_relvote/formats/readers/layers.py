@@ -30,9 +30,9 @@ _BUILT_IN = re.compile(
 _GRAMMAR = re.compile(r"de\.tudarmstadt\..*\.(lexmorph|syntax|Lemma)\b.*")
 _IDENTIFIER = "identifier"
 _LABEL_WORDS = {"value", "label", "labels", "type", "relation", "predicate", "entity", "category"}
-_LABEL_WORDS |= {"kind", "class", "tag"}
+_LABEL_WORDS |= {"kind", "class", "tag", "rel", "relationship", "link", "ner"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "certainty", "confidence"}
-_REMARK_WORDS |= {"negation", "negated", "polarity", "modality", "annotator"}
+_REMARK_WORDS |= {"negation", "negated", "polarity", "modality", "annotator", "description"}
 _NUMBERS = re.compile(r"(-?[\d.]+(E-?\d+)? ?)+")
 _ADDRESS = re.compile(r"https?://\S+")
 _UNFINISHED = "Some documents are not marked as finished. Their unrelated pairs may be unchecked."
@@ -190,16 +190,12 @@ def _choose(role: str, layer: str, names: list[str], annotations: list[Annotatio
     ruled_out = (_ADDRESS,) if role == TYPE else ()
     names = [name for name in names if not _words(name) & _REMARK_WORDS and holds(name, *ruled_out)]
     names = [name for name in names if role == LABEL or name != _IDENTIFIER]
-    usual = [name for name in names if name.lower() in _LABEL_WORDS]
+    usual = [name for name in names if set() < _words(name) <= _LABEL_WORDS]
     names = [name for name in names if holds(name, _NUMBERS, *ruled_out)] or usual
     if all(len(each.features.keys() & names) <= 1 for each in annotations):
         return names
-    for likely in (
-        [name for name in names if name in usual],
-        [name for name in names if _words(name) & _LABEL_WORDS],
-    ):
-        if len(likely) == 1:
-            return likely
+    if len(likely := [name for name in names if name in usual]) == 1:
+        return likely
     choices = " or ".join(f"--fields {role}={name}" for name in names)
     raise Ambiguity(
         f"The layer {_short(layer)} has the features {' and '.join(names)}, and any could be its "

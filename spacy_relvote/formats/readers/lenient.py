@@ -16,6 +16,8 @@ def _or_outside(value: Any, validate: Callable[[Any], int]) -> int:
 
 
 def _to_name(value: Any) -> str | None:
+    # pandas writes a whole number with a point.
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     return str(value) if type(value) in (str, int) else None
 
 

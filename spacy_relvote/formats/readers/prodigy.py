@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..draft import Draft, DraftRelation, Mention
+from ..fields import name_key
 from ..record import Extent
 from ..settings import Settings
 from .lenient import OUTSIDE, Listed, Name, Offset
@@ -52,7 +53,7 @@ def recognises(item: dict[str, Any]) -> bool:
 def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     task = _Task.model_validate(item)
     draft = Draft(task.text, fields={"meta": task.meta or None, "id": item.get("id")})
-    if task.answer != "accept":
+    if name_key(task.answer) != "accept":
         draft.loss = f"its answer is '{task.answer}'"
     if all(task.text[each.start : each.end] == each.text for each in task.tokens):
         draft.tokens = [(each.start, each.end) for each in task.tokens]

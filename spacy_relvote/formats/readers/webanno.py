@@ -96,7 +96,7 @@ class _Table:
             self._n_columns += len(features) or 1
             self.layers.append(_Layer(header[1], name, columns))
         elif line.startswith("#Text="):
-            self._lines.append(_unescape(line.removeprefix("#Text=")))
+            self._lines.append(_unescape(line.removeprefix("#Text=").rstrip("\t")))
         elif row := _ROW.fullmatch(line):
             word, *cells = row["rest"].split("\t")
             if len(cells) < self._n_columns:

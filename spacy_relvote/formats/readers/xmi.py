@@ -57,6 +57,7 @@ def recognises(source: Source) -> bool:
 class Corpus(Layers):
     def __init__(self, sources: Sequence[Source]) -> None:
         if find_spec("cassis") is None:
+            # This class of error stops the conversion even with --skip-bad.
             raise Ambiguity(
                 f"{sources[0].name} is UIMA XMI, which needs dkpro-cassis. Run pip install "
                 "'spacy-relvote[uima]', or export as WebAnno TSV 3."
