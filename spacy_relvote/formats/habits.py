@@ -8,7 +8,7 @@ from functools import cached_property
 from .draft import Draft
 from .ends import Votes
 from .labels import Labels
-from .offsets import Counting, count_misfits
+from .offsets import Counting, count_misfits, may_drift
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Habits:
 
     @cached_property
     def votes(self) -> Votes:
-        return Votes.of(self.read_again())
+        return Votes.of(each for each in self.read_again() if not may_drift(each))
 
     def choose_ends(self, usual: str | None) -> str:
         if usual not in self._chosen:

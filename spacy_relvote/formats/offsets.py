@@ -56,6 +56,12 @@ def count_misfits(drafts: Iterable[Draft]) -> Counter[Counting]:
     return totals
 
 
+def may_drift(draft: Draft) -> bool:
+    """Whether a browser may have counted the text otherwise, so that its offsets are in doubt."""
+    text = draft.text
+    return draft.offsets == "browser" and ("\r\n" in text or max(text, default="") > "\uffff")
+
+
 def clean(draft: Draft) -> tuple[Draft, str | None]:
     """The draft with composed accents, and LF line ends if it is a file; and what changed."""
     change = None
