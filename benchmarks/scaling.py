@@ -10,7 +10,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle, islice, product
 from pathlib import Path
@@ -26,6 +26,7 @@ from spacy_relvote.formats.record import Record
 from spacy_relvote.pipeline.components import get_relation_pipe
 
 from .machine import describe_machine
+from .overhead import measure_overhead
 
 _ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _BARE_PIPE = """
@@ -41,8 +42,10 @@ class Cost(NamedTuple):
 
 
 class Checks:
-    def __init__(self, model: str, corpus: Path, folder: Path, scale: float) -> None:
-        self.model, self.folder, self.scale = model, folder, scale
+    def __init__(
+        self, model: str, corpus: Path, folder: Path, scale: float, texts: Sequence[Path] = ()
+    ) -> None:
+        self.model, self.folder, self.scale, self.texts = model, folder, scale, texts
         self.records = list(Reader().read([corpus]))
 
     def length(self) -> dict[str, object]:
@@ -92,7 +95,7 @@ class Checks:
         return {"20,000": few, "200,000": many, "ratio": many.megabytes / few.megabytes}
 
     def throughput(self) -> dict[str, object]:
-        """Whole commands, with their start-up."""
+        """Whole commands, with their start-up, and then the `overhead` without it."""
         source = self._write(15_000)
         bare = _run("-c", _BARE_PIPE, self.model, source)
         one, two = (self._extract(source, "--n-process", n) for n in (1, 2))
@@ -100,7 +103,13 @@ class Checks:
             "extract / pipe": one.seconds / bare.seconds,
             "speed-up": one.seconds / two.seconds,
         }
-        return {"nlp.pipe": bare, "one process": one, "two processes": two, **ratios}
+        commands = {"nlp.pipe": bare, "one process": one, "two processes": two}
+        return {**commands, **ratios, "overhead": self.overhead()}
+
+    def overhead(self) -> dict[str, object]:
+        """CPU time of `extract` and Spark's function against `nlp.pipe`'s, on each of `texts`."""
+        sources = self.texts or [self._write(2_000)]
+        return {path.name: measure_overhead(self.model, path, self.folder) for path in sources}
 
     def convert(self) -> dict[str, object]:
         """With the default base and number of processes."""
@@ -153,14 +162,19 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("corpus", type=Path)
     parser.add_argument(
-        "checks", nargs="+", choices=["length", "share", "memory", "throughput", "convert"]
+        "checks",
+        nargs="+",
+        choices=["length", "share", "memory", "throughput", "overhead", "convert"],
     )
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies every size")
+    parser.add_argument("--texts", type=Path, nargs="+", default=(), help="inputs for overhead")
     arguments = parser.parse_args()
     print(json.dumps(describe_machine()))
     for name in arguments.checks:
         with TemporaryDirectory() as folder:
-            checks = Checks(arguments.model, arguments.corpus, Path(folder), arguments.scale)
+            checks = Checks(
+                arguments.model, arguments.corpus, Path(folder), arguments.scale, arguments.texts
+            )
             print(json.dumps({name: getattr(checks, name)()}), flush=True)
 
 

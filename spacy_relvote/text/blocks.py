@@ -13,6 +13,7 @@ from thinc.api import get_array_module
 
 from ..annotation.arguments import OVERLAPPING_KEY, get_arguments
 from ..arrays.keys import Array
+from .clean_doc import keep_clean_text
 from .cleaning import CleanText, Extent, clean_text
 from .tokenization import RawText, token_extents, tokenize, trim
 
@@ -67,8 +68,8 @@ def _restore(nlp: Language, raw: RawText, clean: CleanText, blocks: Sequence[Doc
     shifts = [block.start for block in clean.blocks]
     extents = np.concatenate([*map(np.add, map(token_extents, blocks), shifts, strict=True)])
     words = clean.to_source(extents)
-    edges = [0, *words.ravel().tolist(), len(raw.text)]
-    gaps = (gap for gap in zip(edges[::2], edges[1::2], strict=True) if gap[0] < gap[1])
+    edges = np.concatenate([[0], words.ravel(), [len(raw.text)]]).reshape(-1, 2).tolist()
+    gaps = (gap for gap in edges if raw.text[gap[0] : gap[1]].strip())
     removed = [match.span() for gap in gaps for match in _WORD.finditer(raw.text, *gap)]
     doc = tokenize(nlp, RawText(raw.text, [*words.tolist(), *removed], None, raw.spans))
     bounds = token_extents(doc)
@@ -94,6 +95,7 @@ def _restore(nlp: Language, raw: RawText, clean: CleanText, blocks: Sequence[Doc
         )
     for block, shift in zip(blocks, shifts, strict=True):
         doc.user_data.update(_move_extensions(block, clean, shift))
+    keep_clean_text(doc, clean)
     return doc
 
 
@@ -103,11 +105,10 @@ def _copy_columns(blocks: Sequence[Doc], doc: Doc, places: Array) -> None:
     heads = places[np.arange(len(table)) + table[:, -2].astype(np.int64)]
     # Any other token goes with the word before it or, at the start of a line, with the next.
     owners = np.maximum(np.searchsorted(places, np.arange(len(doc)), side="right") - 1, 0)
-    others = np.setdiff1d(np.arange(len(doc)), places)
+    others = np.flatnonzero(np.bincount(places, minlength=len(doc)) == 0)
     for i in others.tolist():
-        between = doc[places[owners[i]] + 1 : i]
-        if not doc[i].is_space and owners[i] + 1 < len(places) and _LINE_END.search(between.text):
-            owners[i] += 1
+        if not doc[i].is_space and owners[i] + 1 < len(places):
+            owners[i] += bool(_LINE_END.search(doc[places[owners[i]] + 1 : i].text))
     full: Any = table[owners]
     full[:, -2] = heads[owners] - np.arange(len(doc))
     full[:, -1] = np.where(np.diff((table[:, -1] == 1).cumsum()[owners], prepend=0), 1, -1)

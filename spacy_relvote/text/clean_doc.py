@@ -17,6 +17,7 @@ from .tokenization import token_extents, trim
 
 _COLUMNS: list[Any] = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START"]
 _COPIES: WeakKeyDictionary[Doc, tuple[int, CleanDoc | None]] = WeakKeyDictionary()
+_CLEAN_TEXTS: WeakKeyDictionary[Doc, CleanText] = WeakKeyDictionary()
 # The hashes of words that are known to need no cleaning.
 _plain_words: set[int] = set()
 _MOST_PLAIN_WORDS = 500_000
@@ -70,7 +71,14 @@ class CleanDoc:
 
 
 def find_clean_text(doc: Doc) -> CleanText | None:
-    return clean_text(doc.text, doc.vocab.lang) if _may_need_cleaning(doc) else None
+    if not _may_need_cleaning(doc):
+        return None
+    return _CLEAN_TEXTS.pop(doc, None) or clean_text(doc.text, doc.vocab.lang)
+
+
+def keep_clean_text(doc: Doc, clean: CleanText) -> None:
+    """Spare the next component the cleaning of this Doc's text."""
+    _CLEAN_TEXTS[doc] = clean
 
 
 def clean_doc(doc: Doc) -> CleanDoc | None:
@@ -81,7 +89,7 @@ def clean_doc(doc: Doc) -> CleanDoc | None:
     if not _may_need_cleaning(doc):
         return None
     if (state := _state(doc)) != _COPIES.get(doc, (None,))[0]:
-        clean = clean_text(doc.text, doc.vocab.lang)
+        clean = find_clean_text(doc)
         _COPIES[doc] = state, CleanDoc.of(doc, clean, doc) if clean else None
     return _COPIES[doc][1]
 

@@ -12,7 +12,6 @@ import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 
 from ..arrays.keys import Array
-from ..arrays.ragged import RaggedArray
 from .layout import UNSPACED, Break, Line, find_lines
 
 _WORDNET = Path(__file__).parents[1] / "features" / "wordnet.npz"
@@ -40,6 +39,8 @@ _FOOTNOTE = re.compile(
     rf"|(?<=\S)[ \t]*+(?:{_NOTE})++(?![\w-])"
     rf"|(?:(?<=[.,;:!?\u201d\"])|(?<=[^\W\d_]{{3}}))[{_SUPERSCRIPTS}]++"
 )
+# This is many times as fast, since it looks behind no character.
+_MAY_HAVE_NOTE = re.compile(rf"[\[{_SUPERSCRIPTS}]|\.\d")
 _BAR = re.compile(r" \| ")
 _BARRED_LINE = re.compile(r"^(?!\|).* \| .*", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]{2,}|\t")
@@ -90,14 +91,14 @@ class CleanText:
             return self
         pieces.append(self.text[done:])
         lengths = np.array([*map(len, pieces)])
-        places = RaggedArray.ranges(0 * lengths, lengths)
-        firsts, lasts, is_kept = np.array([*sources, (done, done, 1)])[places.rows].T
-        shifts = places.values * is_kept
+        firsts, lasts, is_kept = np.array([*sources, (done, done, 1)]).T
+        shifts = np.arange(lengths.sum()) - (lengths.cumsum() - lengths).repeat(lengths)
+        shifts *= is_kept.repeat(lengths)
         return replace(
             self,
             text="".join(pieces),
-            starts=self.starts[firsts + shifts],
-            ends=self.ends[lasts + shifts],
+            starts=self.starts[firsts.repeat(lengths) + shifts],
+            ends=self.ends[lasts.repeat(lengths) + shifts],
         )
 
 
@@ -120,7 +121,8 @@ def clean_text(source: str, lang: str) -> CleanText | None:
     odd = _ODD_CHARACTER.finditer(source)
     clean = clean.edit((*m.span(), _replace(m[0])) for m in odd)
     clean = clean.edit(_compose(clean.text))
-    clean = clean.edit((*match.span(), "") for match in _FOOTNOTE.finditer(clean.text))
+    notes = _FOOTNOTE.finditer(clean.text) if _MAY_HAVE_NOTE.search(clean.text) else ()
+    clean = clean.edit((*match.span(), "") for match in notes)
     clean = clean.edit(_part_items(clean.text))
     lines = list(find_lines(clean.text, lang))
     openings = [(clean.starts[line.start], line.opening) for line in lines if line.opening]
