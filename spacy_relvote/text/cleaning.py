@@ -33,21 +33,20 @@ _SUPERSCRIPTS = "\u00b9\u00b2\u00b3\u2070\u2074-\u2079\u2020\u2021"
 _NOTE = r"\[(?:\^?\d{1,3}(?:[,;\u2013-] ?\d{1,3})*|[a-z]|(?:note|nb) \d+|[a-z]+ needed|edit)\]"
 # A number that a PDF has lowered to the line, as in "Vienna.12 He".
 _BARE_NOTE = r"(?<=[^\W\d_]{4}\.)\d{1,3}(?![^\s])"
+_STOP_AND_NOTE = re.compile(rf"\.{_BARE_NOTE}")
 # Not the brackets of benzo[a]pyrene, nor the power of a unit such as km².
 _FOOTNOTE = re.compile(
     rf"(?<=[.,;:!?])(?:{_NOTE}(?::\d+(?:[\u2013-]\d+)?)?)++|{_BARE_NOTE}"
     rf"|(?<=\S)[ \t]*+(?:{_NOTE})++(?![\w-])"
     rf"|(?:(?<=[.,;:!?\u201d\"])|(?<=[^\W\d_]{{3}}))[{_SUPERSCRIPTS}]++"
 )
-# This is many times as fast, since it looks behind no character.
-_MAY_HAVE_NOTE = re.compile(rf"[\[{_SUPERSCRIPTS}]|\.\d")
 _BAR = re.compile(r" \| ")
 _BARRED_LINE = re.compile(r"^(?!\|).* \| .*", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]{2,}|\t")
-_SUSPECT = re.compile(
-    rf"[\[|•{_SUPERSCRIPTS}{re.escape(''.join(_CHARACTERS))}]|[^\S ]|  |{_BARE_NOTE}"
-)
-# Any sign may mark a list item, except a quotation mark, or a bracket before a word.
+# One set of characters is searched many times as fast as a choice of patterns.
+_NOTE_MARK = re.compile(rf"[\[{_SUPERSCRIPTS}]")
+_SUSPECT = re.compile(rf"[|•{re.escape(''.join(_CHARACTERS))}]")
+_ODD_SPACE = re.compile(r"[^\S ]")
 _OPENING = re.compile(
     r"[^\w\"'`(\u2018\u201c\u00ab]|\( ?(?:\d|[a-zA-Z]\b|[ivx]+\b)"
     r"|(?:\d{1,3}|[a-zA-Z]|[ivxIVX]+) ?[.):\u3001]"
@@ -104,9 +103,16 @@ class CleanText:
 
 def may_need_cleaning(text: str) -> bool:
     """A quick test, which also holds for the text's tokens with spaces between them."""
-    return bool(_OPENING.match(text) or _SUSPECT.search(text)) or not unicodedata.is_normalized(
-        "NFC", text
+    return (
+        bool(_OPENING.match(text) or _SUSPECT.search(text) or _ODD_SPACE.search(text))
+        or "  " in text
+        or _may_have_notes(text)
+        or not unicodedata.is_normalized("NFC", text)
     )
+
+
+def _may_have_notes(text: str) -> bool:
+    return bool(_NOTE_MARK.search(text) or _STOP_AND_NOTE.search(text))
 
 
 def clean_text(source: str, lang: str) -> CleanText | None:
@@ -121,7 +127,7 @@ def clean_text(source: str, lang: str) -> CleanText | None:
     odd = _ODD_CHARACTER.finditer(source)
     clean = clean.edit((*m.span(), _replace(m[0])) for m in odd)
     clean = clean.edit(_compose(clean.text))
-    notes = _FOOTNOTE.finditer(clean.text) if _MAY_HAVE_NOTE.search(clean.text) else ()
+    notes = _FOOTNOTE.finditer(clean.text) if _may_have_notes(clean.text) else ()
     clean = clean.edit((*match.span(), "") for match in notes)
     clean = clean.edit(_part_items(clean.text))
     lines = list(find_lines(clean.text, lang))
