@@ -54,7 +54,9 @@ class Tokens:
         heads, self.breaks = columns[5].astype(np.int64), 0 * self.index
         self.source_starts = np.array([0, *accumulate(map(len, docs))])
         # Each token's number among those of the Docs as they were given.
-        self.sources = self.index + (self.source_starts[:-1] - self.doc_starts).repeat(lengths)
+        self.sources: Array = self.index + (self.source_starts[:-1] - self.doc_starts).repeat(
+            lengths
+        )
         for number, clean in cleaned.items():
             own = slice(self.doc_starts[number], self.doc_starts[number] + lengths[number])
             heads[own], self.breaks[own] = clean.heads, clean.breaks
