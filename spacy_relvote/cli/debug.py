@@ -9,6 +9,7 @@ from spacy.vocab import Vocab
 from typer import Argument, Option
 from wasabi import msg
 
+from ..errors import RelvoteError
 from ..io.corpus_files import corpus_files, parse_docs
 from ..io.provenance import DEFAULT_BASE
 from .convert import ReadOptions, read_entries
@@ -62,7 +63,13 @@ def _read(path: Path, base: str) -> list[Doc]:
     """A converted corpus as it is, and an export as `convert` would make it."""
     if path.suffix == ".spacy" or (path.is_dir() and corpus_files(path)):
         return [*read_annotated(Vocab(), path)]
-    entries, *_ = read_entries(ReadOptions([path]))
+    try:
+        entries = [*read_entries(ReadOptions([path]))[0]]
+    except RelvoteError as error:
+        if "--" not in str(error):
+            raise
+        advice = "Give such an option to 'convert', and run 'debug' on its output."
+        raise RelvoteError(f"{error} {advice}") from error
     content = b"".join(parse_entries(entries, load_parser(base), 1))
     return [doc for _, doc in parse_docs(Vocab(), content, str(path))]
 

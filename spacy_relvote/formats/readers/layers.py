@@ -33,7 +33,7 @@ _LABEL_WORDS = {"value", "label", "labels", "type", "relation", "predicate", "en
 _LABEL_WORDS |= {"kind", "class", "tag", "rel", "relationship", "link", "ner"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "certainty", "confidence"}
 _REMARK_WORDS |= {"negation", "negated", "polarity", "modality", "annotator", "description"}
-_NUMBERS = re.compile(r"(-?[\d.]+(E-?\d+)? ?)+")
+_NUMBERS = re.compile(r"(-?[\d.]++(E-?\d++)? ?)+")
 _ADDRESS = re.compile(r"https?://\S+")
 _UNFINISHED = "Some documents are not marked as finished. Their unrelated pairs may be unchecked."
 
