@@ -59,7 +59,7 @@ def test_a_pages_examples_work(page, folder, monkeypatch, capsys):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     namespace = {}
     for language, code in blocks(page):
-        assert language in ("sh", "console", "python", "text", "ini", "json", "yaml")
+        assert language in ("sh", "console", "python", "text", "ini", "json", "yaml", "csv")
         for words in spacy_commands(code) if language in ("sh", "console") else ():
             check_options(words)
             if language == "sh" and page != PAGES[0]:

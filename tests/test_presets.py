@@ -58,7 +58,7 @@ def test_a_preset_trains_on_one_device_and_runs_on_another(
         np.testing.assert_allclose(abroad, at_home, atol=1e-4)
 
 
-def test_add_pipe_builds_the_efficiency_preset():
+def test_add_pipe_builds_the_model_of_the_starter_preset():
     def first_weights(settings):
         nlp = blank_with_vectors()
         pipe = nlp.add_pipe("relation_voter", config=settings)
@@ -71,7 +71,7 @@ def test_add_pipe_builds_the_efficiency_preset():
             pipe.decoder,
         )
 
-    preset = make_config("efficiency", base="blank:en", lang="en")["components"]["relation_voter"]
+    preset = make_config("starter", base="blank:en", lang="en")["components"]["relation_voter"]
     del preset["factory"]
     np.testing.assert_equal(first_weights({}), first_weights(preset))
 

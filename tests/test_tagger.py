@@ -15,6 +15,7 @@ from spacy.training import Example
 from spacy_relvote import Relation, RelvoteError, render
 from spacy_relvote.annotation import sampling
 from spacy_relvote.annotation.arguments import get_arguments, get_entity_score, set_arguments
+from spacy_relvote.arrays.ragged import RaggedArray
 from spacy_relvote.layers.optimizers import build_adamw
 from spacy_relvote.networks.pooled import PooledClassifier, PooledInputs
 from spacy_relvote.networks.projection import Ranges
@@ -160,7 +161,8 @@ def test_a_pooled_network_reads_each_stretch_of_the_pair():
     network = PooledClassifier(**sizes, n_stretches=2, window=3, n_filters=6, n_classes=2)
     states, bounds = torch.randn(9, 4), np.array([[0, 3, 3, 6], [3, 3, 6, 7]])
     columns, features = torch.zeros(2, 3, dtype=torch.int64), torch.zeros(9, 0, dtype=torch.int64)
-    logits = network(states, PooledInputs(Ranges.of(*bounds, "cpu"), columns, features), dropout=0)
+    inputs = PooledInputs(Ranges.of(RaggedArray.ranges(*bounds), "cpu"), columns, features)
+    logits = network(states, inputs, dropout=0)
 
     weight = network.filters.weight.view(3, 6, 4).permute(1, 2, 0)
     windows = torch.conv1d(states.T, weight, network.filters.bias.view(3, 6).sum(0)).T.tanh()
