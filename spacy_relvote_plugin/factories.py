@@ -11,6 +11,8 @@ from thinc.api import Model
 lazy from spacy_relvote.pairs.generator import CandidateGenerator
 lazy from spacy_relvote.pipeline import guards
 lazy from spacy_relvote.pipeline.entity_tagger.pipe import EntityTagger
+lazy from spacy_relvote.pipeline.fact_merger import FactMerger
+lazy from spacy_relvote.pipeline.relation_ruler import RelationRuler
 lazy from spacy_relvote.pipeline.relation_voter.pipe import RelationVoter
 lazy from spacy_relvote.text.clean_doc import set_sentences
 
@@ -100,6 +102,36 @@ def make_entity_tagger(
         threshold=threshold,
         mistakes=mistakes,
         scorer=scorer,
+    )
+
+
+@Language.factory(
+    "relation_ruler",
+    requires=["doc.ents"],
+    assigns=["doc._.relations"],
+    default_config={
+        "spans_key": None,
+        "attribute": "relations",
+        "scorer": {"@scorers": "spacy-relvote.Scorer.v1"},
+    },
+    default_score_weights={"rel_micro_p": 0.0, "rel_micro_r": 0.0, "rel_micro_f": 1.0},
+)
+def make_relation_ruler(
+    nlp: Language, name: str, spans_key: str | None, attribute: str, scorer: Callable | None
+) -> Callable[[Doc], Doc]:
+    return RelationRuler(nlp, name, spans_key=spans_key, attribute=attribute, scorer=scorer)
+
+
+@Language.factory(
+    "fact_merger",
+    assigns=["doc._.facts"],
+    default_config={"spans_key": None, "clusters": "coref", "pronouns": True, "attribute": "facts"},
+)
+def make_fact_merger(
+    nlp: Language, name: str, spans_key: str | None, clusters: str, pronouns: bool, attribute: str
+) -> Callable[[Doc], Doc]:
+    return FactMerger(
+        nlp, name, spans_key=spans_key, clusters=clusters, pronouns=pronouns, attribute=attribute
     )
 
 
