@@ -1,5 +1,6 @@
 """Relation extraction for spaCy."""
 
+from .annotation.facts import Entity, Fact, register_facts
 from .annotation.relations import (
     NO_RELATION,
     Relation,
@@ -10,16 +11,22 @@ from .annotation.relations import (
     set_unjudged,
 )
 from .errors import RelvoteError
+from .facts.grouping import group_mentions
+from .facts.merging import merge_facts
 from .features.token_features import TokenFeature
 from .io.drawing import render
 
 __all__ = [
     "NO_RELATION",
+    "Entity",
+    "Fact",
     "Relation",
     "RelvoteError",
     "TokenFeature",
     "get_head",
     "get_unjudged",
+    "group_mentions",
+    "merge_facts",
     "render",
     "set_head",
     "set_unjudged",
@@ -27,3 +34,4 @@ __all__ = [
 
 
 register_attribute("relations")
+register_facts("facts")

@@ -93,6 +93,13 @@ def set_clusters(doc: Doc, entities: Iterable[Entity]) -> None:
     store_entry(doc, _CLUSTERS, entities=[_encode_entity(doc, entity) for entity in entities])
 
 
+def register_facts(name: str) -> bool:
+    """Expose the facts as `doc._.<name>`. False if another package holds that name."""
+    if not Doc.has_extension(name):
+        Doc.set_extension(name, getter=get_facts, setter=set_facts)
+    return Doc.get_extension(name)[2] is get_facts
+
+
 def _encode_entity(doc: Doc, entity: Entity) -> list[object]:
     mentions = [encode_span(doc, span) for span in entity.mentions]
     return [entity.name, entity.label, entity.kb_id, mentions]

@@ -1,0 +1,1 @@
+"""Grouping a Doc's mentions into entities, and its relations into facts."""

@@ -1,0 +1,46 @@
+"""From a Doc's relations to its facts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
+
+from spacy.tokens import Doc
+
+from ..annotation.arguments import extent_and_type
+from ..annotation.facts import Entity, Fact
+from ..annotation.relations import Relation, get_relations
+from .grouping import group_mentions
+
+
+def merge_facts(
+    doc: Doc, *, spans_key: str | None = None, clusters: str = "coref", pronouns: bool = True
+) -> list[Fact]:
+    """The facts that the Doc's relations state, in the order of their first evidence."""
+    if not (relations := get_relations(doc)):
+        return []
+    entities = group_mentions(doc, spans_key=spans_key, clusters=clusters, pronouns=pronouns)
+    return facts_between(entities, relations)
+
+
+def facts_between(entities: Sequence[Entity], relations: Iterable[Relation]) -> list[Fact]:
+    """A fact has the score of its best relation, which comes first in its evidence.
+
+    A relation within one entity, or with an argument of no entity, is left out.
+    """
+    owners = defaultdict(list)
+    for number, entity in enumerate(entities):
+        for span in entity.mentions:
+            owners[extent_and_type(span)].append(number)
+    evidence = defaultdict(list)
+    for relation in relations:
+        ends = (owners[extent_and_type(span)] for span in (relation.head, relation.tail))
+        for head, tail in product(*ends):
+            if head != tail:
+                pair = sorted((head, tail)) if relation.symmetric else (head, tail)
+                evidence[*pair, relation.label].append(relation)
+    facts = []
+    for (head, tail, label), found in evidence.items():
+        best, *_ = ranked = tuple(sorted(found, key=lambda relation: -relation.score))
+        symmetric = any(relation.symmetric for relation in found)
+        facts.append(Fact(entities[head], entities[tail], label, best.score, ranked, symmetric))
+    return facts
