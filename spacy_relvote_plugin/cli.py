@@ -4,8 +4,8 @@ from importlib import import_module
 
 from spacy.tokens import Doc
 
-_was_taken = Doc.has_extension("relations")
+_free = [name for name in ("relations", "facts") if not Doc.has_extension(name)]
 app = import_module("spacy_relvote.cli").app
-# The command may be another package's. A pipe of ours takes the name again.
-if not _was_taken:
-    Doc.remove_extension("relations")
+# The command may be another package's. A pipe of ours takes its name again.
+for _name in _free:
+    Doc.remove_extension(_name)

@@ -33,7 +33,9 @@ def test_adamw_matches_torch_under_its_schedule(way):
         if way == "thinc":
             optimizer((0, "W"), ours, gradient)
         elif way == "tensor":
-            optimizer.update((0, "W"), torch.from_numpy(ours), torch.from_numpy(gradient))
+            module = torch.nn.ParameterList([torch.from_numpy(ours)])
+            module[0].grad = torch.from_numpy(gradient)
+            optimizer.update_module(0, module, "learn_rate")
         else:
             optimizer.update_rows((0, "W"), ours, np.arange(5), gradient)
     np.testing.assert_allclose(ours, theirs.detach(), atol=1e-6)

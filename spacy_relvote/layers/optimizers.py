@@ -1,6 +1,8 @@
 """AdaDelta and AdamW as thinc optimizers that can also update a table a few rows at a time."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from thinc.api import Optimizer
@@ -20,6 +22,13 @@ class _State:
     rows_updated_at: Tensor
 
 
+class _Weight(NamedTuple):
+    values: Tensor
+    gradient: Tensor
+    first_mean: Tensor
+    second_mean: Tensor
+
+
 class TensorOptimizer(Optimizer):
     """Keeps two running means for each weight. The voters' layers call it with tensors."""
 
@@ -37,21 +46,14 @@ class TensorOptimizer(Optimizer):
         """thinc's interface, for every layer that is not one of ours."""
         # spacy-transformers names a weight by its path in the torch module, and thinc by a word.
         scale = self._scales["encoder_rate" if "." in key[1] else "other_rate"]
-        self.update(key, _view(weights), _view(gradient), scale=lr_scale * scale)
+        self._update([(key, _view(weights), _view(gradient))], lr_scale * scale)
         return weights, gradient
-
-    def update(self, key: Key, weights: Tensor, gradient: Tensor, *, scale: float = 1.0) -> None:
-        """Update `weights` and zero `gradient`, both in place."""
-        means = self._state(key, weights).means
-        self._step(weights, gradient, means, self.learn_rate * scale, self.nr_update[key])
-        self.nr_update[key] += 1
-        gradient.zero_()
 
     def update_module(self, key: int, module: torch.nn.Module, rate: str) -> None:
         """Update the weights that have a gradient, at the rate of this name."""
-        for name, weight in module.named_parameters():
-            if weight.grad is not None:
-                self.update((key, name), weight.data, weight.grad, scale=self._scales[rate])
+        named = module.named_parameters()
+        weights = [((key, name), w.data, w.grad) for name, w in named if w.grad is not None]
+        self._update(weights, self._scales[rate])
 
     def update_rows(self, key: Key, weights: Floats2d, rows: Ints1d, gradient: Floats2d) -> None:
         """Update a table in place, from the gradient of its distinct `rows`; the rest is zero."""
@@ -61,11 +63,23 @@ class TensorOptimizer(Optimizer):
         values, first, second = parts = [whole.index_select(0, index) for whole in wholes]
         self._catch_up((first, second), n_updates - state.rows_updated_at[index])
         rate = self.learn_rate * self._scales["row_rate"]
-        self._step(values, _view(gradient), (first, second), rate, n_updates)
+        self._step([_Weight(values, _view(gradient).contiguous(), first, second)], rate, n_updates)
         for whole, part in zip(wholes, parts, strict=True):
             whole.index_copy_(0, index, part)
         self.nr_update[key] += 1
         state.rows_updated_at[index] = n_updates + 1
+
+    def _update(self, weights: list[tuple[Key, Tensor, Tensor]], scale: float) -> None:
+        """Update values and zero their gradients in place, many in a call: a GPU waits for each."""
+        by_age: defaultdict[int, list[_Weight]] = defaultdict(list)
+        for key, values, gradient in weights:
+            weight = _Weight(values, gradient.contiguous(), *self._state(key, values).means)
+            by_age[self.nr_update[key]].append(weight)
+            self.nr_update[key] += 1
+        for n_updates, group in by_age.items():
+            self._step(group, self.learn_rate * scale, n_updates)
+        for *_, gradient in weights:
+            gradient.zero_()
 
     def _state(self, key: Key, values: Tensor) -> _State:
         if key not in self._states:
@@ -73,8 +87,8 @@ class TensorOptimizer(Optimizer):
             self._states[key] = _State((torch.zeros_like(values), torch.zeros_like(values)), never)
         return self._states[key]
 
-    def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
-        """Update `values` and `means` in place, after `n` earlier updates."""
+    def _step(self, weights: list[_Weight], rate: float, n: int) -> None:
+        """Update the values and means in place, after `n` earlier updates."""
         raise NotImplementedError
 
     def _catch_up(self, means: Means, n_skipped: Tensor) -> None:
@@ -89,12 +103,12 @@ class AdaDelta(TensorOptimizer):
         super().__init__(learn_rate=rate, row_rate=rate, other_rate=rate, encoder_rate=rate)
         self.rho, self.eps = rho, eps
 
-    def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
-        gradients, steps = means
-        gradients.mul_(self.rho).addcmul_(gradient, gradient, value=1 - self.rho)
-        step = (gradients + self.eps).div_(steps + self.eps).rsqrt_().mul_(gradient)
-        steps.mul_(self.rho).addcmul_(step, step, value=1 - self.rho)
-        values.sub_(step, alpha=rate)
+    def _step(self, weights: list[_Weight], rate: float, n: int) -> None:
+        for values, gradient, gradients, steps in weights:
+            gradients.mul_(self.rho).addcmul_(gradient, gradient, value=1 - self.rho)
+            step = (gradients + self.eps).div_(steps + self.eps).rsqrt_().mul_(gradient)
+            steps.mul_(self.rho).addcmul_(step, step, value=1 - self.rho)
+            values.sub_(step, alpha=rate)
 
     def _catch_up(self, means: Means, n_skipped: Tensor) -> None:
         # A zero gradient leaves a row as it is, but decays its means.
@@ -110,19 +124,20 @@ class AdamW(TensorOptimizer):
         super().__init__(**rates)
         self.total_steps, self.warmup, self.decay = total_steps, warmup, decay
 
-    def _step(self, values: Tensor, gradient: Tensor, means: Means, rate: float, n: int) -> None:
+    def _step(self, weights: list[_Weight], rate: float, n: int) -> None:
         if self.total_steps:
             # Training that is resumed past the end starts the schedule again.
             done = (n % (self.total_steps + 1) + 1) / (self.total_steps + 2)
             rate *= min(done / self.warmup, (1 - done) / (1 - self.warmup))
-        count = torch.full((), float(n), device=values.device)
+        values, gradients, firsts, seconds = map(list, zip(*weights, strict=True))
+        counts = torch.full((len(weights),), float(n), device=values[0].device)
         adamw(
-            [values],
-            [gradient.contiguous()],
-            [means[0]],
-            [means[1]],
+            values,
+            gradients,
+            firsts,
+            seconds,
             [],
-            [count],
+            [*counts.unbind()],
             fused=True,
             amsgrad=False,
             maximize=False,

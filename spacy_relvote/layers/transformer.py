@@ -2,7 +2,7 @@
 
 import json
 from copy import deepcopy
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from ..networks.projection import Ranges
 from ..pairs.tokens import Tokens
 from .encoding import TRANSFORMER
 from .network import use_one_thread_after_fork
+from .precision import has_bfloat16
 from .sentence_encoding import cut_windows, forward_docs
 from .shim import ModuleShim
 
@@ -64,8 +65,7 @@ class _Transformer(nn.Module):
         # The table of pieces is much of the weights, and a batch touches few of its rows.
         encoder.get_input_embeddings().requires_grad_(False)
         # With a mask and short sentences, this is faster on a CPU than the fused kernel.
-        if not torch.cuda.is_available():
-            encoder.set_attn_implementation("eager")
+        encoder.set_attn_implementation("eager")
         self.model = encoder
         # Added to the pieces, since many encoders ignore case: for lower, title and upper case.
         self.cases = nn.Parameter(torch.zeros(3, encoder.get_input_embeddings().embedding_dim))
@@ -112,7 +112,7 @@ def _encode(
     tensor = partial(torch.as_tensor, device=device)
     # In training, each group costs a gradient for every weight, which outweighs any padding.
     least = _MOST_CELLS // 2 if is_train else _LEAST_CELLS
-    is_low = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(device))
+    is_low = precision == "bfloat16" or (precision == "auto" and has_bfloat16(device))
     network = shim.in_bfloat16 if is_low and not is_train else module.model
     outputs, rows, n_rows = [], np.empty_like(pieces.values), 0
     if is_train:
@@ -163,12 +163,3 @@ def _join_sentences(tokens: Tokens, pieces: RaggedArray, context: int) -> Array:
         if start in opens or edges[end] - edges[starts[-1]] > context:
             starts.append(start)
     return np.array(starts)
-
-
-@cache
-def _has_bfloat16(device: torch.device) -> bool:
-    """Without the instructions, bfloat16 is many times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
-    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
