@@ -30,7 +30,8 @@ def read_path(path, **options):
     entries, reader, _ = read_entries(ReadOptions([path], **options))
     result = Result([Record.model_validate_json(each.line) for each in entries], reader.ledger)
     kept = result.ledger.kept
-    assert (kept["documents"], kept["relations"]) == (len(result.records), len(result.relations))
+    assert kept["documents"] == len(result.records)
+    assert kept["relations"] + kept["facts"] == len(result.relations)
     assert kept["spans"] == sum(len(record.spans) for record in result.records)
     return result
 

@@ -166,5 +166,11 @@ def write(folder, files):
 
 
 def relations(record):
-    words = [record.text[span.start : span.end] for span in record.spans]
-    return [(words[each.head], each.label, words[each.tail]) for each in record.relations]
+    """Those between spans, then the facts, with each entity as its first mention."""
+    texts = [record.text[each.start : each.end] for each in record.spans]
+    names = [texts[each.mentions[0]] for each in record.entities or ()]
+    return [
+        (ends[each.head], each.label, ends[each.tail])
+        for ends, links in ((texts, record.relations), (names, record.facts or ()))
+        for each in links
+    ]

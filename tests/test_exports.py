@@ -3,7 +3,6 @@
 import json
 import tarfile
 import unicodedata
-from collections import Counter
 from functools import partial
 
 import pytest
@@ -34,7 +33,7 @@ class Conversion:
         totals = self.ledger.totals()
         assert totals["documents"]["kept"] == len(self.records)
         assert totals["spans"]["kept"] == sum(len(record.spans) for record in self.records)
-        assert totals["relations"]["kept"] == len(self.relations)
+        assert totals["relations"]["kept"] + totals["facts"]["kept"] == len(self.relations)
 
 
 @pytest.fixture
@@ -109,7 +108,7 @@ def test_opennre_with_character_offsets(read):
     assert read(lines(record, record | {"relation": "NA"})).relations == EXPECTED
 
 
-def test_docred_relates_the_nearest_mentions_and_leaves_the_rest_unjudged(read):
+def test_docred_keeps_its_clusters_and_the_facts_across_sentences(read):
     def mentions(*places):
         return [{"sent_id": n, "pos": [i, i + 1], "type": "X"} for n, i in places]
 
@@ -123,9 +122,11 @@ def test_docred_relates_the_nearest_mentions_and_leaves_the_rest_unjudged(read):
         ],
     }
     result = read(array(document))
-    assert result.relations == [("she", "runs", "Acme"), ("she", "works_for", "Acme")]
-    assert {(0, 3), (2, 4), (3, 5)} <= set(result.records[0].unjudged.pairs)
-    assert "no sentence has both" in result.reasons
+    (record,) = result.records
+    assert [each.mentions for each in record.entities] == [[0, 1, 2], [3, 4], [5]]
+    facts = [(each.head, each.label, each.tail) for each in record.facts]
+    assert facts == [(0, "runs", 1), (0, "works_for", 1), (1, "in", 2)]
+    assert "a fact's sentences" in result.reasons
 
 
 def test_brat_events_equivalences_fragments_and_notes(read):
@@ -360,12 +361,8 @@ def test_real_corpora_of_documents_arrive(corpora, tmp_path):
     assert len(unpacked.relations) == 4287 + 4872
     assert unpacked.records == Conversion(archive, member="dev").records
 
-    path, n_facts, n_lost = corpora / "redocred" / "dev_revised.json", 0, 0
-    for document, record in zip(
-        json.loads(path.read_text()), Conversion(path).records, strict=True
-    ):
-        sentences = [{each["sent_id"] for each in cluster} for cluster in document["vertexSet"]]
-        facts = Counter(f["r"] for f in document["labels"] if sentences[f["h"]] & sentences[f["t"]])
-        n_facts += facts.total()
-        n_lost += (facts - Counter(each.label for each in record.relations)).total()
-    assert n_facts > 7000 and n_lost <= 0.001 * n_facts
+    path = corpora / "redocred" / "dev_revised.json"
+    documents = json.loads(path.read_text())
+    for document, record in zip(documents, Conversion(path).records, strict=True):
+        facts = {(each["h"], each["r"], each["t"]) for each in document["labels"]}
+        assert {(each.head, each.label, each.tail) for each in record.facts} == facts

@@ -129,7 +129,7 @@ def second_line(**changes):
         (second_line(tokens=[[0, 3]]), "line 2: 'tokens' leave out"),
         (second_line(sentences=[[0, 10], [4, 19]]), "line 2: 'sentences' must be in order"),
         (second_line(id=10**30), "line 2: 'id'"),
-        (second_line(version=2), "line 2: .*Upgrade"),
+        (second_line(version=3), "line 2: .*Upgrade"),
         (json.dumps([SPERT, {**SPERT, "tokens": 3}]), "record 2: it has no text"),
         (json.dumps([SPERT])[:-1], "record 2: the file ends inside its array"),
         (SEMEVAL + '8\t"<e1>a</e1> b"\nOther', "line 5: .*<e2>"),

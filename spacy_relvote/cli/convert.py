@@ -19,7 +19,7 @@ from .options import BASE_HELP, EncodingOption, Ends, FieldsOption, split_names
 from .reports import check_outputs, print_table, tell
 lazy from ..formats import selection
 lazy from ..formats.labels import Labels, parse_label_map
-lazy from ..formats.ledger import DOCUMENTS, FILES, OTHER, RELATIONS, UNRELATED, Ledger
+lazy from ..formats.ledger import DOCUMENTS, FACTS, RELATIONS, SPANS, Ledger
 lazy from ..formats.parsing import parse_entries
 lazy from ..formats.readers import READERS
 lazy from ..formats.reading import Reader
@@ -149,10 +149,15 @@ def convert(
     if ignored:
         msg.warn(f"These fields are not part of the format and have no effect: {sorted(ignored)}")
     for path, part in zip(outputs, parts, strict=True):
-        n_spans = n_relations = 0
+        counts: Counter[str] = Counter()
         for entry in part:
-            n_spans, n_relations = n_spans + entry.n_spans, n_relations + entry.n_relations
-        tell(f"{path}: {len(part)} documents, {n_spans} spans, {n_relations} relations")
+            counts.update(
+                {SPANS: entry.n_spans, RELATIONS: entry.n_relations, FACTS: entry.n_facts}
+            )
+        amounts = (
+            f"{counts[kind]} {kind}" for kind in counts or [SPANS] if reader.ledger.kept[kind]
+        )
+        tell(f"{path}: {len(part)} documents, {', '.join(amounts)}")
     print_ledger(reader.ledger)
 
 
@@ -175,7 +180,7 @@ def read_entries(
         for piece in pieces:
             entries.append(Entry.of(piece))
     chosen.check_all_found()
-    if not ledger.kept[RELATIONS]:
+    if not ledger.kept[RELATIONS] and not ledger.kept[FACTS]:
         if ("dropped", RELATIONS, UNLABELLED) in ledger.entries:
             return read_entries(inputs, _DEFAULT_LABEL)
         raise RelvoteError(_explain_no_relations(inputs.paths, ledger))
@@ -190,7 +195,7 @@ def print_ledger(ledger: Ledger) -> None:
     rows = [
         (kind, *counts.values())
         for kind, counts in ledger.totals().items()
-        if counts["read"] or kind not in (FILES, UNRELATED, OTHER)
+        if counts["read"] or kind in (DOCUMENTS, SPANS)
     ]
     print_table(("", "Read", "Kept", "Repaired", "Dropped"), rows)
     for (outcome, kind, reason), places in sorted(ledger.entries.items()):
@@ -206,7 +211,7 @@ def print_ledger(ledger: Ledger) -> None:
 def _explain_no_relations(paths: Sequence[Path], ledger: Ledger) -> str:
     source, totals = ", ".join(map(str, paths)), ledger.totals()
     losses = [(key, places) for key, places in ledger.entries.items() if key[0] == "dropped"]
-    if totals[RELATIONS]["read"]:
+    if totals[RELATIONS]["read"] or totals[FACTS]["read"]:
         causes = (f"{ledger.counts[key]} {key[1]}: {key[2]} ({p[0]})" for key, p in losses)
         return f"No relation of {source} is left. Dropped were {'; '.join(causes)}."
     hints = " ".join(READERS[name].HINT for name in ledger.formats)

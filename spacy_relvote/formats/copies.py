@@ -43,7 +43,7 @@ def _is_used(draft: Draft) -> bool:
 
 
 def _is_empty(draft: Draft) -> bool:
-    return not draft.mentions and not draft.links
+    return not draft.mentions and not draft.links and not draft.facts
 
 
 def _text_key(draft: Draft) -> int:

@@ -49,6 +49,16 @@ class DraftRelation:
     loss: str | None = None
     # The label is the class of a given pair, so `Other` is no relation, and a number needs a name.
     is_class: bool = False
+    # For a fact, the places among the draft's `links` of those that state it.
+    evidence: Sequence[int] = ()
+
+
+@dataclass
+class DraftEntity:
+    """The keys of the mentions of one thing, and further fields of its record."""
+
+    mentions: list[Hashable] = field(default_factory=list)
+    fields: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -56,6 +66,11 @@ class Draft:
     text: str
     mentions: list[Mention] = field(default_factory=list)
     links: list[DraftRelation] = field(default_factory=list)
+    entities: dict[Hashable, DraftEntity] = field(default_factory=dict)
+    # These link keys of `entities`. It is None in a corpus that does not label facts.
+    facts: list[DraftRelation] | None = None
+    # The format does not say whether the order of a fact's two entities means anything.
+    may_be_unordered: bool = False
     unjudged_pairs: list[tuple[Hashable, Hashable]] = field(default_factory=list)
     unjudged_labels: list[str] = field(default_factory=list)
     tokens: list[Extent] | None = None
@@ -105,6 +120,9 @@ class Draft:
         """Add a mention of the tokens from `start` to before `end`."""
         self.mentions.append(Mention(key, [self.word_extent(start, end)], label))
         return self.mentions[-1]
+
+    def add_to_entity(self, key: Hashable, mention: Hashable, **fields: Any) -> None:
+        self.entities.setdefault(key, DraftEntity(fields=fields)).mentions.append(mention)
 
     def word_extent(self, start: int, end: int) -> Extent:
         """The characters of those tokens, or some beyond the text if there are no such tokens."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 FILES, DOCUMENTS, SPANS, RELATIONS = "files", "documents", "spans", "relations"
+ENTITIES, FACTS = "entities", "facts"
 UNRELATED, OTHER = "unrelated pairs", "other annotations"
 
 _N_PLACES_KEPT = 1000
@@ -49,7 +50,7 @@ class Ledger:
                 "repaired": counts["repaired", kind],
                 "dropped": counts["dropped", kind],
             }
-            for kind in (FILES, DOCUMENTS, SPANS, RELATIONS, UNRELATED, OTHER)
+            for kind in (FILES, DOCUMENTS, SPANS, RELATIONS, ENTITIES, FACTS, UNRELATED, OTHER)
         }
 
     def to_data(self) -> dict[str, Any]:

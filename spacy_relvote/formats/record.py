@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, model
 
 from ..errors import RelvoteError, check_version
 
-_VERSION = 1
+# Version 2 added entities and facts. A record without them is still written as version 1.
+_VERSION = 2
 
 Index = Annotated[int, Field(ge=0)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -43,6 +44,26 @@ class RelationRecord(BaseModel, extra="allow"):
     source: Any = None
 
 
+class EntityRecord(BaseModel, extra="allow"):
+    """`mentions` index `spans`. A name or a type that is left out is taken from them."""
+
+    mentions: Annotated[list[Index], Field(min_length=1)]
+    name: str | None = None
+    label: Label | None = None
+    kb_id: str | None = None
+
+
+class FactRecord(BaseModel, extra="allow"):
+    """`head` and `tail` index `entities`, and `evidence` indexes `relations`."""
+
+    head: Index
+    tail: Index
+    label: Label
+    symmetric: bool = False
+    score: Annotated[float, Field(ge=0, le=1)] | None = None
+    evidence: list[Index] | None = None
+
+
 class UnjudgedRecord(BaseModel, extra="forbid"):
     pairs: list[tuple[Index, Index]] = []
     labels: list[Label] = []
@@ -51,11 +72,13 @@ class UnjudgedRecord(BaseModel, extra="forbid"):
 class UncheckedRecord(BaseModel, extra="allow"):
     """One document. Offsets count characters; relations and pairs index `spans`."""
 
-    version: int = _VERSION
+    version: int = 1
     id: str | int | None = None
     text: str
     spans: list[SpanRecord]
     relations: list[RelationRecord]
+    entities: list[EntityRecord] | None = None
+    facts: list[FactRecord] | None = None
     unjudged: UnjudgedRecord | None = None
     tokens: list[Extent] | None = None
     sentences: list[Extent] | None = None
@@ -66,6 +89,10 @@ class UncheckedRecord(BaseModel, extra="allow"):
     def _check_version(cls, data: Any) -> Any:
         if isinstance(data, dict):
             check_version(data.get("version", _VERSION), _VERSION, "the record")
+            if data.get("facts") is not None or data.get("entities"):
+                data = {**data, "version": _VERSION}
+            if data.get("facts") is not None:
+                data.setdefault("relations", [])
         return data
 
     def check_pairs(self) -> None:
@@ -75,6 +102,16 @@ class UncheckedRecord(BaseModel, extra="allow"):
                 raise ValueError(
                     f"the pair {pair} names span {max(pair)}, but there are {len(self.spans)} "
                     "spans, counted from 0"
+                )
+        entities, facts = self.entities or [], self.facts or []
+        for holder, numbers, name, items in (
+            ("an entity", (n for each in entities for n in each.mentions), "spans", self.spans),
+            ("a fact", (n for f in facts for n in (f.head, f.tail)), "entities", entities),
+            ("a fact", (n for f in facts for n in f.evidence or ()), "relations", self.relations),
+        ):
+            if (number := max(numbers, default=-1)) >= len(items):
+                raise ValueError(
+                    f"{holder} names {name}[{number}], but there are {len(items)}, counted from 0"
                 )
 
 
@@ -105,7 +142,7 @@ class Record(UncheckedRecord):
 
     def other_fields(self) -> set[str]:
         """The fields that are not part of the format. They are kept, but mean nothing."""
-        parts = (self, *self.spans, *self.relations)
+        parts = (self, *self.spans, *self.relations, *(self.entities or ()), *(self.facts or ()))
         return {name for part in parts for name in part.model_extra or ()}
 
     def _check_span(self, name: str, span: SpanRecord) -> None:

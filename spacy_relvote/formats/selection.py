@@ -23,10 +23,12 @@ class Entry(NamedTuple):
     text: str
     n_spans: int
     n_relations: int
+    n_facts: int
 
     @classmethod
     def of(cls, record: Record) -> Entry:
-        return cls(record.to_line(), record.text, len(record.spans), len(record.relations))
+        counts = len(record.spans), len(record.relations), len(record.facts or ())
+        return cls(record.to_line(), record.text, *counts)
 
 
 Entries = Sequence[Entry] | Spool[Entry]
@@ -92,7 +94,9 @@ def split(entries: Entries, shares: Sequence[float], seed: int) -> list[list[Ent
     Texts with relations are shared out apart from the rest, so that every part gets some.
     """
     keys = [_digest(f"{seed} {text_key(each.text)}") for each in entries]
-    related = {key for key, each in zip(keys, entries, strict=True) if each.n_relations}
+    related = {
+        key for key, each in zip(keys, entries, strict=True) if each.n_relations or each.n_facts
+    }
     if len(related) < len(shares):
         raise RelvoteError(
             f"--split needs {len(shares)} different documents with relations, and there are "
@@ -118,6 +122,8 @@ def text_key(text: str) -> str:
 def cut_lines(record: Record) -> Iterator[Record]:
     """A record for each line of the text. Lines that a span or a relation joins stay together."""
     text, spans = record.text, record.spans
+    if record.facts is not None:
+        raise RelvoteError("A fact belongs to a whole document, so leave out --lines.")
     starts = [0, *(match.end() for match in re.finditer(r"(?<=\S)[^\S\n]*\n\s*(?=\S)", text))]
     pairs = [(n, n) for n in range(len(spans))] + [(r.head, r.tail) for r in record.relations]
     ends = ((spans[a], spans[b]) for a, b in pairs)
@@ -144,6 +150,12 @@ def cut_lines(record: Record) -> Iterator[Record]:
     for each in record.relations:
         (own, head), (_, tail) = places[each.head], places[each.tail]
         own["relations"].append(dict(each, head=head, tail=tail))
+    for entity in record.entities or ():
+        parts: dict[int, list[int]] = {}
+        for number in entity.mentions:
+            parts.setdefault(line(spans[number].start), []).append(places[number][1])
+        for n, mentions in parts.items():
+            lines[n].setdefault("entities", []).append(dict(entity, mentions=mentions))
     for a, b in record.unjudged.pairs if record.unjudged else ():
         if places[a][0] is places[b][0]:
             places[a][0]["unjudged"]["pairs"].append((places[a][1], places[b][1]))

@@ -9,10 +9,11 @@ from typing import Any
 from ..text.tokenization import trim
 from .draft import Draft, DraftRelation, Mention
 from .ends import settle_ends
+from .facts import FactSettler
 from .fragments import has_gap, separate
 from .habits import Habits
 from .labels import Labels, link_pair
-from .ledger import DOCUMENTS, OTHER, RELATIONS, SPANS, UNRELATED, Ledger
+from .ledger import DOCUMENTS, ENTITIES, FACTS, OTHER, RELATIONS, SPANS, UNRELATED, Ledger
 from .offsets import align, clean, reads_as_quoted
 from .record import UNTYPED, Extent, Record
 
@@ -32,15 +33,16 @@ def validate_draft(draft: Draft, place: str, habits: Habits, ledger: Ledger) -> 
     settler.add_spans()
     for link in draft.links:
         settler.add_relation(link)
-    record = settler.to_record()
-    for kind, own_place, repair in settler.kept:
+    facts = FactSettler(draft, place, habits, settler.numbers, [*settler.relations])
+    record = settler.to_record(facts.settle())
+    for kind, own_place, repair in settler.kept + facts.kept:
         ledger.keep(kind, own_place, repair)
-    for kind, own_place, reason in settler.dropped:
+    for kind, own_place, reason in settler.dropped + facts.dropped:
         ledger.drop(kind, own_place, reason)
     ledger.keep(DOCUMENTS, place, change)
     for name, reason in draft.other_losses:
         ledger.drop(OTHER, f"{place}, {name}", reason)
-    for warning in draft.warnings:
+    for warning in draft.warnings + facts.warnings:
         ledger.warn(warning)
     return record
 
@@ -48,7 +50,8 @@ def validate_draft(draft: Draft, place: str, habits: Habits, ledger: Ledger) -> 
 def drop_document(draft: Draft, place: str, reason: str, labels: Labels, ledger: Ledger) -> None:
     ledger.drop(DOCUMENTS, place, reason)
     kinds = (UNRELATED if labels.means_unrelated(link) else RELATIONS for link in draft.links)
-    for kind in (*[SPANS] * len(draft.mentions), *kinds):
+    others = [ENTITIES] * len(draft.entities) + [FACTS] * len(draft.facts or ())
+    for kind in (*[SPANS] * len(draft.mentions), *kinds, *others):
         ledger.drop(kind, place, "its document was dropped")
 
 
@@ -155,7 +158,7 @@ class _Settler:
         repair = link.repair if link.label else f"no relation has a label, so it got '{label}'"
         self.kept.append((RELATIONS, place, repair))
 
-    def to_record(self) -> Record:
+    def to_record(self, fact_fields: dict[str, Any]) -> Record:
         draft, numbers = self.draft, self.numbers
         known = (pair for pair in self.unjudged if pair[0] in numbers and pair[1] in numbers)
         pairs = [*dict.fromkeys((numbers[first], numbers[second]) for first, second in known)]
@@ -171,6 +174,7 @@ class _Settler:
             {
                 **draft.fields,
                 **partitions,
+                **fact_fields,
                 "text": draft.text,
                 "spans": [*self.spans.values()],
                 "relations": [*self.relations.values()],

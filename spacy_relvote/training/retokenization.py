@@ -21,7 +21,8 @@ def retokenize(golds: Sequence[Doc], parser: Language, spans_key: str | None) ->
     docs = list(golds)
     records = {}
     for number, gold in enumerate(golds):
-        record = make_record(gold, spans_key if spans_key in gold.spans else None, tokens=True)
+        key = spans_key if spans_key in gold.spans else None
+        record = make_record(gold, key, tokens=True, facts=True)
         record.tokens = None
         (own,) = annotate_texts(parser, [raw_text(record, parser)], ())
         if not np.array_equal(token_extents(own), token_extents(gold)):

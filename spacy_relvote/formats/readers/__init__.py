@@ -22,6 +22,7 @@ from . import (
     jsonl,
     labelstudio,
     prodigy,
+    pubtator,
     semeval,
     table,
     ubiai,
@@ -36,7 +37,7 @@ def _by_name(*readers: Any) -> dict[str, Any]:
 
 
 # In the order in which they are tried.
-FILE_READERS = _by_name(docbin, brat, webanno, xmi, conllu, semeval)
+FILE_READERS = _by_name(docbin, brat, pubtator, webanno, xmi, conllu, semeval)
 JSON_READERS = _by_name(
     jsonl, labelstudio, doccano, prodigy, ubiai, spert, dygie, docred, tacred, opennre
 )

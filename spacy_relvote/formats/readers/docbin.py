@@ -39,7 +39,9 @@ def read(source: Source) -> Iterator[tuple[str, Draft]]:
 def _read_doc(doc: Doc, spans_key: str | None) -> Iterator[Draft]:
     if not is_annotated(doc) and _TUTORIAL_KEY not in doc.user_data:
         raise ValueError(f"it has no relation annotation. {HINT.rstrip('.')}")
-    record = make_record(doc, spans_key if spans_key in doc.spans else None, tokens=True)
+    record = make_record(
+        doc, spans_key if spans_key in doc.spans else None, tokens=True, facts=True
+    )
     draft = to_draft(record, offsets="exact")
     if not is_annotated(doc):
         draft.links = _tutorial_links(doc)

@@ -1,11 +1,7 @@
-"""DocRED's layout: facts about entities, each of which is a cluster of mentions.
-
-A fact becomes a relation between the two nearest mentions of each sentence that has both entities,
-or of each such sentence among its evidence if there is one. Its other pairs are not judged.
-"""
+"""DocRED's layout: facts about entities, each of which is a cluster of mentions."""
 
 from collections.abc import Iterator
-from itertools import accumulate, product
+from itertools import accumulate
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
@@ -56,30 +52,14 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     document = _Document.model_validate(item | {"labels": facts})
     draft = Draft.of_words(document.sents, fields={"id": document.title})
     starts = [0, *accumulate(map(len, document.sents))]
-    clusters: dict[int, dict[str, _Mention]] = {}
     for number, cluster in enumerate(document.vertexSet):
-        clusters[number] = {f"{number}.{i}": mention for i, mention in enumerate(cluster)}
-        for key, mention in clusters[number].items():
+        for i, mention in enumerate(cluster):
             origin = starts[min(mention.sent_id, len(document.sents))]
             words = origin + mention.pos[0], origin + mention.pos[1]
-            added = draft.add_words(key, *words, mention.type)
+            added = draft.add_words(f"{number}.{i}", *words, mention.type)
             added.words, added.name = words, mention.name
-    for fact in document.labels:
-        heads, tails = clusters.get(fact.h, {}), clusters.get(fact.t, {})
-        pairs = sorted(product(heads, tails), key=lambda p: _gap(heads[p[0]], tails[p[1]]))
-        nearest: dict[int, tuple[str, str]] = {}
-        for head, tail in pairs:
-            if heads[head].sent_id == tails[tail].sent_id:
-                nearest.setdefault(heads[head].sent_id, (head, tail))
-        stated = [nearest[n] for n in sorted(nearest.keys() & fact.evidence or nearest)]
-        draft.links += [DraftRelation(*pair, fact.r) for pair in stated]
-        draft.unjudged_pairs += [pair for pair in pairs if pair not in stated]
-        if not stated:
-            draft.links.append(
-                DraftRelation(fact.h, fact.t, fact.r, loss="no sentence has both entities")
-            )
+            draft.add_to_entity(number, added.key)
+    draft.facts = [DraftRelation(fact.h, fact.t, fact.r) for fact in document.labels]
+    if any(fact.evidence for fact in document.labels):
+        draft.other_losses.append(("evidence", "a record has no place for a fact's sentences"))
     yield draft
-
-
-def _gap(first: _Mention, second: _Mention) -> tuple[bool, int]:
-    return first.pos == second.pos, abs(first.pos[0] - second.pos[0])
