@@ -13,7 +13,7 @@ import wasabi.util
 from typer import Exit, Typer
 
 from ..errors import RelvoteError
-from . import compare, convert, debug, evaluate, extract, grid, init_config
+from . import compare, convert, debug, evaluate, extract, grid, init_config, teach
 
 app = Typer(help="Relation extraction with spacy-relvote.", no_args_is_help=True)
 spacy.cli.app.add_typer(app, name="relvote")
@@ -47,6 +47,7 @@ for _command in (
     init_config.init_config,
     evaluate.evaluate,
     extract.extract,
+    teach.teach,
     compare.compare,
     grid.grid,
 ):

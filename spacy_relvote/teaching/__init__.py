@@ -1,0 +1,1 @@
+"""From texts and a schema to a trained pipeline, by asking a teacher."""
