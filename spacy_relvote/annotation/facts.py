@@ -1,11 +1,12 @@
 """`Entity` and `Fact`, and how they are stored on a Doc."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from ..errors import RelvoteError
 from .relations import FACTS, Relation, decode_relation, encode_relation
 from .storage import decode_span, encode_span, find_keys, read_entries, span_to_dict, store_entry
 
@@ -19,7 +20,7 @@ class Entity:
     name: str
     label: str
     kb_id: str | None
-    mentions: tuple[Span, ...]
+    mentions: tuple[Span, ...] = field(hash=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data. Offsets count characters."""
@@ -61,6 +62,8 @@ def get_facts(doc: Doc) -> tuple[Fact, ...]:
 def set_facts(doc: Doc, facts: Iterable[Fact]) -> None:
     """Replace the Doc's facts. An empty list says that it has none."""
     facts = list(facts)
+    for fact in facts:
+        _check(fact)
     entities = {id(end): end for fact in facts for end in (fact.head, fact.tail)}
     numbers = {key: number for number, key in enumerate(entities)}
     records = [
@@ -71,6 +74,11 @@ def set_facts(doc: Doc, facts: Iterable[Fact]) -> None:
     ]
     stored = [_encode_entity(doc, entity) for entity in entities.values()]
     store_entry(doc, FACTS, entities=stored, facts=records)
+
+
+def count_facts(doc: Doc) -> int:
+    """How many facts are stored, which is quicker to find than their Spans."""
+    return sum(len(entry["facts"]) for _, entry in read_entries(doc, FACTS))
 
 
 def has_facts(doc: Doc) -> bool:
@@ -98,6 +106,14 @@ def register_facts(name: str) -> bool:
     if not Doc.has_extension(name):
         Doc.set_extension(name, getter=get_facts, setter=set_facts)
     return Doc.get_extension(name)[2] is get_facts
+
+
+def _check(fact: object) -> None:
+    if not isinstance(fact, Fact) or not isinstance(fact.label, str) or not fact.label:
+        raise RelvoteError(f"Facts must be spacy_relvote.Fact objects with a label, not {fact!r}.")
+    for end in (fact.head, fact.tail):
+        if not isinstance(end, Entity) or not end.mentions:
+            raise RelvoteError(f"A fact links spacy_relvote.Entity objects with mentions: {end!r}.")
 
 
 def _encode_entity(doc: Doc, entity: Entity) -> list[object]:

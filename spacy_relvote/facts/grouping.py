@@ -1,30 +1,117 @@
 """From a Doc's mentions to its entities."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from spacy.tokens import Doc, Span
 
 from ..annotation.arguments import extent_and_type, find_entities
 from ..annotation.facts import Entity, get_clusters
-from ..annotation.relations import get_relations
-from .names import clean_name, name_key, real_id
+from ..annotation.relations import Relation, get_relations
+from .anaphors import PREPOSITIONS, is_anaphor
+from .antecedents import resolve
+from .clusters import join_clusters
+from .matching import join_names
+from .mentions import GIVEN, KB_ID, Mention, fullness
+from .names import NAMED_KINDS, PERSON, real_id, tidy
+
+_TEXT_ORDER = attrgetter("start", "end")
+_AFTER_NAMES = PREPOSITIONS | {*".,;:!?)", "and", "is", "was", "has", "had", "said", "says"}
 
 
 def group_mentions(
     doc: Doc, *, spans_key: str | None = None, clusters: str = "coref", pronouns: bool = True
 ) -> list[Entity]:
-    """All the entities that the Doc names, in the order of their first mentions."""
+    """All the entities that the Doc names, in the order of their first mentions.
+
+    The mentions are the Doc's entities, or the span group `spans_key`, and the arguments of its
+    relations. The keywords are the settings of `fact_merger`.
+    """
+    return find_groups(doc, get_relations(doc), spans_key, clusters, pronouns)
+
+
+def find_groups(
+    doc: Doc, relations: Iterable[Relation], spans_key: str | None, clusters: str, pronouns: bool
+) -> list[Entity]:
     given = get_clusters(doc)
-    seen = {extent_and_type(span) for entity in given for span in entity.mentions}
-    ends = [span for each in get_relations(doc) for span in (each.head, each.tail)]
-    groups: defaultdict[object, list[Span]] = defaultdict(list)
-    for span in [*(find_entities(doc, spans_key) or ()), *ends]:
+    ends = [span for relation in relations for span in (relation.head, relation.tail)]
+    mentions = read_mentions(doc, [*(find_entities(doc, spans_key) or ()), *ends], given)
+    if keys := [key for key in doc.spans if clusters and key.startswith(clusters)]:
+        join_clusters([doc.spans[key] for key in keys if key != spans_key], mentions)
+    join_names(doc, [mention for mention in mentions if mention.is_name])
+    if pronouns:
+        resolve(doc, mentions)
+    groups: dict[Mention, list[Mention]] = {}
+    for mention in mentions:
+        groups.setdefault(mention.root(), []).append(mention)
+    return _make_entities(groups, given)
+
+
+def read_mentions(doc: Doc, spans: Iterable[Span], given: Sequence[Entity] = ()) -> list[Mention]:
+    """In text order, and joined where the corpus or an id says so.
+
+    A span of several given entities is one mention for each.
+    """
+    mentions = []
+    by_id: dict[str, Mention] = {}
+    for number, entity in enumerate(given):
+        first, *others = own = [*map(Mention, entity.mentions)]
+        first.marks[GIVEN] = number
+        if kb_id := real_id(entity.kb_id):
+            first.marks[KB_ID] = kb_id
+            by_id.setdefault(kb_id, first)
+        for mention in others:
+            first.join(mention)
+        mentions += own
+    seen = {extent_and_type(mention.span) for mention in mentions}
+    for span in spans:
         if (key := extent_and_type(span)) not in seen:
             seen.add(key)
-            groups[real_id(span.kb_id_) or (name_key(span.text), span.label)].append(span)
-    entities = [*given]
-    for spans in groups.values():
-        name = max((clean_name(span.text) for span in spans), key=len)
-        mentions = tuple(sorted(spans, key=extent_and_type))
-        entities.append(Entity(name, spans[0].label_, real_id(spans[0].kb_id_), mentions))
-    return sorted(entities, key=lambda entity: extent_and_type(entity.mentions[0]))
+            mentions.append(mention := Mention(span))
+            if span.kb_id and (kb_id := real_id(span.kb_id_)):
+                mention.marks[KB_ID] = kb_id
+                by_id.setdefault(kb_id, mention).join(mention)
+    for mention in mentions:
+        mention.is_name = bool(mention.text) and not is_anaphor(doc, mention)
+    return sorted(mentions, key=_TEXT_ORDER)
+
+
+def _make_entities(groups: dict[Mention, list[Mention]], given: Sequence[Entity]) -> list[Entity]:
+    """A group with neither a name nor an id is no entity."""
+    entities = []
+    chosen = [*map(_choose_name, groups.values())]
+    shared = Counter(each.text for each in chosen) if any(each.title for each in chosen) else {}
+    for (root, members), best in zip(groups.items(), chosen, strict=True):
+        spans = tuple([mention.span for mention in members])
+        if GIVEN in root.marks:
+            entity = given[root.marks[GIVEN]]
+            entities.append(Entity(entity.name, entity.label, entity.kb_id, spans))
+        elif best.is_name or KB_ID in root.marks:
+            title = f"{best.title} " if best.title and shared[best.text] > 1 else ""
+            label = _choose_label(best, members)
+            entities.append(Entity(title + _show(best), label, root.marks.get(KB_ID), spans))
+    return entities
+
+
+def _show(mention: Mention) -> str:
+    """A possessive that owns nothing is part of the name, as in "works for Moody's"."""
+    text, doc = mention.text, mention.span.doc
+    if mention.is_possessive and mention.name.kind != PERSON:
+        after = doc[mention.end].text if mention.end < len(doc) else "."
+        if after in _AFTER_NAMES:
+            text = tidy(mention.span.text)
+    return text.removeprefix("the ") if mention.name.kind in NAMED_KINDS else text
+
+
+def _choose_name(members: Sequence[Mention]) -> Mention:
+    if len(members) == 1:
+        return members[0]
+    return max(members, key=lambda each: (each.is_name, fullness(each), not each.text.isupper()))
+
+
+def _choose_label(best: Mention, members: Sequence[Mention]) -> str:
+    if all(mention.span.label == best.span.label for mention in members):
+        return best.span.label_
+    labels = [mention.span.label_ for mention in (best, *members) if mention.is_name]
+    return Counter(labels or [best.span.label_]).most_common(1)[0][0]

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from ..annotation.arguments import extent_and_type
 from ..annotation.facts import Entity, Fact
 from ..annotation.relations import Relation, get_relations
-from .grouping import group_mentions
+from .grouping import find_groups
 
 
 def merge_facts(
@@ -18,7 +18,7 @@ def merge_facts(
     """The facts that the Doc's relations state, in the order of their first evidence."""
     if not (relations := get_relations(doc)):
         return []
-    entities = group_mentions(doc, spans_key=spans_key, clusters=clusters, pronouns=pronouns)
+    entities = find_groups(doc, relations, spans_key, clusters, pronouns)
     return facts_between(entities, relations)
 
 

@@ -1,0 +1,1 @@
+"""Training and scoring the network that picks a pronoun's entity."""
