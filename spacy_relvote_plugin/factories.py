@@ -12,7 +12,7 @@ lazy from spacy_relvote.pairs.generator import CandidateGenerator
 lazy from spacy_relvote.pipeline import guards
 lazy from spacy_relvote.pipeline.entity_tagger.pipe import EntityTagger
 lazy from spacy_relvote.pipeline.fact_merger import FactMerger
-lazy from spacy_relvote.pipeline.relation_ruler import RelationRuler
+lazy from spacy_relvote.pipeline.relation_ruler.pipe import RelationRuler
 lazy from spacy_relvote.pipeline.relation_voter.pipe import RelationVoter
 lazy from spacy_relvote.text.clean_doc import set_sentences
 

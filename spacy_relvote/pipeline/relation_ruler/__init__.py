@@ -1,0 +1,1 @@
+"""The `relation_ruler` component and its patterns."""
