@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -14,7 +14,6 @@ import torch
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import CharType, NullType, StringType, VarcharType
-from spacy.tokens import Doc
 from spacy.util import is_package, logger
 
 # Only executors need it, and a client of Spark Connect may not have it.
@@ -23,10 +22,10 @@ lazy from pyspark.core.files import SparkFiles
 from .errors import RelvoteError, check_choice
 from .extraction.annotator import Annotator, make_batches
 from .extraction.items import TABLE_ROLES, Item, format_id, make_item
+from .extraction.loading import load_for_extraction
 from .formats.fields import Fields
-from .formats.writers.tables import Row, arrow_schema, make_rows, to_arrow
+from .formats.writers.tables import FACTS, RELATIONS, Row
 from .io.outputs import replacing
-from .pipeline.components import load_with_voter
 
 _SHIPPED: WeakKeyDictionary[object, set[str]] = WeakKeyDictionary()
 
@@ -38,8 +37,9 @@ def extract_relations(
     text_column: str = "text",
     id_column: str = "id",
     on_error: str = "raise",
+    facts: bool = False,
 ) -> DataFrame:
-    """A row for each relation, as `spacy relvote extract` writes them to Parquet.
+    """A row for each relation, or with `facts` for each fact, as `extract` writes them.
 
     `pipeline` is a folder, which is sent to the executors, or a package that they have. Entities
     in a column `spans` are kept. A row whose text is null has no relations. Any other bad row
@@ -51,8 +51,10 @@ def extract_relations(
     name, is_shipped = str(pipeline), not is_package(str(pipeline))
     if is_shipped:
         name = _ship(Path(pipeline), frame.sparkSession)
-    work = partial(_extract, name=name, is_shipped=is_shipped, given=given, on_error=on_error)
-    return rows.mapInArrow(work, from_arrow_schema(arrow_schema()))
+    work = partial(
+        _extract, name=name, is_shipped=is_shipped, given=given, on_error=on_error, facts=facts
+    )
+    return rows.mapInArrow(work, from_arrow_schema((FACTS if facts else RELATIONS).arrow_schema()))
 
 
 def _select(frame: DataFrame, given: Mapping[str, str]) -> DataFrame:
@@ -110,14 +112,11 @@ def _staging_folder() -> tempfile.TemporaryDirectory[str]:
 
 
 @lru_cache(maxsize=2)
-def _load(name: str, is_shipped: bool) -> Annotator[list[Row]]:
+def _load(name: str, is_shipped: bool, facts: bool) -> Annotator[list[Row]]:
     """Once for each Python worker, of which Spark runs one a core."""
     torch.set_num_threads(1)
-    return Annotator(load_with_voter(Path(SparkFiles.get(name)) if is_shipped else name), _to_rows)
-
-
-def _to_rows(docs: Sequence[Doc], spans_key: str | None) -> list[Row]:
-    return [*make_rows(docs)]
+    nlp = load_for_extraction(Path(SparkFiles.get(name)) if is_shipped else name, facts=facts)
+    return Annotator(nlp, (FACTS if facts else RELATIONS).rows)
 
 
 def _extract(
@@ -126,15 +125,16 @@ def _extract(
     is_shipped: bool,
     given: Mapping[str, str],
     on_error: str,
+    facts: bool,
 ) -> Iterator[pyarrow.RecordBatch]:
     items = (item for batch in batches for item in _read_batch(batch, given))
     for batch in make_batches(items):
-        result = _load(name, is_shipped)(batch)
+        result = _load(name, is_shipped, facts)(batch)
         for fault in result.faults:
             if on_error == "raise":
                 raise RelvoteError(f"Cannot read {fault} To go on, pass on_error='skip'.")
             logger.warning("Skipped %s", fault)
-        yield to_arrow(result.encoded)
+        yield (FACTS if facts else RELATIONS).to_arrow(result.encoded)
 
 
 def _read_batch(batch: pyarrow.RecordBatch, given: Mapping[str, str]) -> Iterator[Item]:

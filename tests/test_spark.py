@@ -55,8 +55,9 @@ def session(tmp_path_factory):
         yield session
 
 
-def single_process_rows(model, texts, folder):
-    run("relvote", "extract", model, write_texts(folder / "in.jsonl", texts), folder / "o.parquet")
+def single_process_rows(model, texts, folder, *options):
+    source = write_texts(folder / "in.jsonl", texts)
+    run("relvote", "extract", model, source, folder / "o.parquet", *options)
     return parquet.read_table(folder / "o.parquet").to_pylist()
 
 
@@ -66,6 +67,13 @@ def assert_same(rows, expected):
 
 
 class TestOneSession:
+    def test_facts_are_those_of_extract(self, session, raw_text_model, tmp_path):
+        texts = [f"{TEXTS[0]} {TEXTS[0]}", *TEXTS[1:]]
+        expected = single_process_rows(raw_text_model, texts, tmp_path, "--facts")
+        assert [row["n_mentions"] for row in expected] == [2, 1]
+        frame = session.createDataFrame([*enumerate(texts)], "id long, text string")
+        assert_same(extract_relations(frame, raw_text_model, facts=True).collect(), expected)
+
     def test_a_shipped_folder_gives_the_rows_of_extract(self, session, raw_text_model, tmp_path):
         texts = TEXTS * 20
         expected = single_process_rows(raw_text_model, texts, tmp_path)

@@ -24,11 +24,12 @@ lazy from ..extraction.annotator import Annotator, make_batches
 lazy from ..extraction.inputs import Input
 lazy from ..extraction.items import Item
 lazy from ..extraction.journal import SUFFIX, Journal, open_journal
+lazy from ..extraction.loading import get_spans_key, load_for_extraction, relation_rulers
 lazy from ..formats.settings import Settings, parse_fields
-lazy from ..formats.writers import WRITERS, choose_format
+lazy from ..formats.writers import FACT_WRITERS, WRITERS, choose_format
 lazy from ..formats.writers.output import Output
 lazy from ..io.provenance import digest_pipeline
-lazy from ..pipeline.components import get_relation_pipe, load_with_voter, relation_pipes
+lazy from ..pipeline.components import relation_pipes
 
 Frame = dict[str, Any]
 
@@ -47,16 +48,19 @@ def extract(
     text_column: Annotated[str | None, Option(help="The same as --fields text=NAME.")] = None,
     id_column: Annotated[str | None, Option(help="The same as --fields id=NAME.")] = None,
     encoding: EncodingOption = None,
+    facts: Annotated[
+        bool, Option("--facts", help="Write a row for each fact, and not for each relation.")
+    ] = False,
     threshold: ThresholdOption = None,
     resume: Annotated[bool, Option("--resume", help="Continue a run that was stopped.")] = False,
     n_process: Annotated[int, Option(min=1, help="How many processes to use.")] = 1,
     gpu_id: GpuIdOption = -1,
 ) -> None:
-    """Find the relations in any number of documents. Exits with 3 if it skipped bad records."""
+    """Find relations or facts in any number of documents. Exits with 3 if it skipped bad ones."""
     source = Input(
         input, input_format, Settings(_name_fields(fields, text_column, id_column), encoding)
     )
-    format = choose_format(output, format)
+    format = choose_format(output, format, facts=facts)
     files, others = source.find_files()
     if fields and source.is_plain_text(files):
         raise RelvoteError(
@@ -75,16 +79,16 @@ def extract(
     if others := [path for path in others if path.suffix != SUFFIX]:
         _report(f"Not reading {len(others)} files of other kinds, such as {others[0]}.")
     use_device(gpu_id)
-    nlp = load_with_voter(model)
+    nlp = load_for_extraction(model, facts=facts)
     for pipe in relation_pipes(nlp) if threshold is not None else ():
         pipe.set_threshold(threshold)
-    items = replace(source, spans_key=get_relation_pipe(nlp).generator.spans_key).read(files)
-    writer = WRITERS[format]
+    items = replace(source, spans_key=get_spans_key(nlp)).read(files)
+    writer = (FACT_WRITERS if facts else WRITERS)[format]
     work = partial(_run_batch, Annotator(nlp, writer.encode))
     totals: Counter[str] = Counter()
 
     with open_journal(output) as journal, tqdm(desc="Extracting", unit=" docs", leave=False) as bar:
-        journal.start({"format": format, "model": _identify(nlp)}, resume=resume)
+        journal.start({"format": [format, facts], "model": _identify(nlp)}, resume=resume)
 
         def frames() -> Iterator[Frame]:
             yield from _skip_done(journal, items)
@@ -109,7 +113,8 @@ def extract(
         writer.write((frame["encoded"] for frame in journal.batches()), target)
     for message in target.messages:
         _report(message)
-    tell(f"{output}: {totals['relations']} relations in {totals['documents']} documents")
+    unit = "facts" if facts else "relations"
+    tell(f"{output}: {totals[unit]} {unit} in {totals['documents']} documents")
     if not totals["texts"]:
         _report(
             f"Warning: every '{source.settings.fields.get('text', 'text')}' is empty. If the texts "
@@ -159,6 +164,9 @@ def _with_labels(path: Path, nlp: Language) -> Output:
         output.types.update(filter(None, pipe.types))
         output.labels.update(pipe.labels)
         output.symmetric.update(pipe.learned.classes.symmetric)
+    for ruler in relation_rulers(nlp):
+        output.labels.update(ruler.labels)
+        output.symmetric.update(ruler.symmetric)
     return output
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..annotation.facts import count_facts
 from ..annotation.limits import LimitError
 from ..annotation.relations import count_relations
 from ..arrays.batching import batch_by_size
@@ -14,11 +15,12 @@ from ..errors import RelvoteError
 from ..formats.docs import add_spans, raw_text
 from ..formats.record import Record, error_context
 from ..io.provenance import fingerprint, pipeline_name, set_stamp
-from ..pipeline.components import components_that_set, entity_components, get_relation_pipe
+from ..pipeline.components import components_that_set, entity_components, relation_pipes
 from ..pipeline.running import find_arguments, find_relations
 from ..text.blocks import ACTIVATIONS
 from ..text.tokenization import RawText
 from .items import Item
+from .loading import get_spans_key
 
 _BATCH_DOCS, _BATCH_CHARACTERS = 1000, 40_000
 # spaCy forgets the words that it meets in a memory zone, and tokenises them again each time. So
@@ -29,7 +31,7 @@ _REMEMBERED_CHARACTERS = 500_000
 @dataclass(frozen=True)
 class Result[Encoded]:
     encoded: Encoded
-    # The documents, tokens and relations that went through, and the texts that are not blank.
+    # The documents, tokens, relations and facts, and the texts that are not blank.
     counts: dict[str, int]
     faults: list[str]
 
@@ -49,9 +51,9 @@ class Annotator[Encoded]:
         self, nlp: Language, encode: Callable[[Sequence[Doc], str | None], Encoded]
     ) -> None:
         self._nlp, self._encode = nlp, encode
-        voter = get_relation_pipe(nlp)
-        self._spans_key = voter.generator.spans_key
-        self._base = voter.learned.schema.base or pipeline_name(nlp)
+        self._spans_key = get_spans_key(nlp)
+        bases = (voter.learned.schema.base for voter in relation_pipes(nlp))
+        self._base = next(bases, None) or pipeline_name(nlp)
         self._vectors = fingerprint(nlp.vocab)
         self._recognisers = [*entity_components(nlp), *components_that_set(nlp, "doc.spans")]
         self._n_characters = 0
@@ -64,6 +66,7 @@ class Annotator[Encoded]:
             docs = self._annotate(dict(enumerate(items)), faults)
             counts = {"documents": len(docs), "tokens": sum(map(len, docs))}
             counts["relations"] = sum(map(count_relations, docs))
+            counts["facts"] = sum(map(count_facts, docs))
             counts["texts"] = sum(not all(token.is_space for token in doc) for doc in docs)
             encoded = self._encode(docs, self._spans_key)
         # A file's name, or the value at fault, need not be valid Unicode.

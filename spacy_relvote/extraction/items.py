@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..formats.items import parse_value
 
 TABLE_ROLES = {name: [name] for name in ("text", "id", "spans")}
-ROLES = TABLE_ROLES | {name: [name] for name in ("tokens", "sentences", "meta")}
+ROLES = TABLE_ROLES | {name: [name] for name in ("tokens", "sentences", "entities", "meta")}
 
 
 class Item(NamedTuple):
@@ -37,7 +37,9 @@ def make_item(
         for role, fits in _SHAPES.items()
         if values.get(role) not in (None, "") and (role in given or fits(values[role]))
     }
-    if "spans" in fields:
+    if "spans" not in fields:
+        fields.pop("entities", None)
+    else:
         try:
             fields["spans"] = _read_spans(fields["spans"])
         except ValueError as error:
@@ -75,9 +77,14 @@ def _are_extents(value: object) -> bool:
     )
 
 
+def _are_entities(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(e, dict) and "mentions" in e for e in value)
+
+
 _SHAPES = {
     "spans": _may_be_spans,
     "tokens": _are_extents,
     "sentences": _are_extents,
+    "entities": _are_entities,
     "meta": lambda value: isinstance(value, dict),
 }

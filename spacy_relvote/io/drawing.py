@@ -4,7 +4,6 @@ A passage is a CSS grid with two columns for each run of text, so an arc can sta
 of a word without any measuring, script or font. Styles are inline, which notebooks keep.
 """
 
-import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -15,16 +14,17 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..annotation.arguments import extent_and_type, get_arguments, has_arguments
+from ..annotation.facts import get_facts, has_facts
 from ..annotation.relations import Relation, get_relations
 from ..annotation.sentences import Sentences, extent_of, free_edges
+from ..facts.merging import merge_facts
+from .fact_graph import draw_facts
 from .outputs import write_files
+from .style import TEXT, colour_of
 
 # A run of more characters wraps, so that the arcs around it stay in view.
 _WIDEST_RUN = 60
-_PASSAGE = (
-    "display:grid;justify-content:start;overflow-x:auto;margin:.8em 0;padding:.3em .5em;"
-    "font:15px/1.5 system-ui,sans-serif;color:#1b1b1b;background:#fff"
-)
+_PASSAGE = f"display:grid;justify-content:start;overflow-x:auto;{TEXT}"
 
 
 class Arc(NamedTuple):
@@ -42,11 +42,19 @@ class Html(str):
 
 
 def render(
-    docs: Doc | Iterable[Doc], path: str | Path | None = None, *, spans_key: str | None = None
+    docs: Doc | Iterable[Doc],
+    path: str | Path | None = None,
+    *,
+    spans_key: str | None = None,
+    facts: bool = False,
 ) -> Html:
-    """Draw the entities and relations. With `path`, write them there as a page too."""
+    """Draw the entities and relations, or the `facts`. With `path`, write a page there too."""
     passages = []
     for doc in [docs] if isinstance(docs, Doc) else docs:
+        if facts:
+            found = get_facts(doc) if has_facts(doc) else merge_facts(doc, spans_key=spans_key)
+            passages.append(draw_facts(doc, found))
+            continue
         arcs = [Arc(each, caption(each)) for each in get_relations(doc)]
         spans = get_arguments(doc, spans_key) if spans_key or has_arguments(doc, None) else ()
         passages += [draw_passage(*each) for each in _find_passages(doc, spans, arcs)]
@@ -90,13 +98,13 @@ def draw_passage(passage: Span, spans: Iterable[Span], arcs: Sequence[Arc]) -> s
         words, rows = passage.doc[start:end].text, range(text_row, text_row + 1)
         style = "margin:0 1px;padding:.1em .25em;border-radius:.3em;text-align:center;"
         if covering[run]:
-            style += f"background:{_colour(covering[run][0])};max-width:{_WIDEST_RUN}ch"
+            style += f"background:{colour_of(covering[run][0].label_)};max-width:{_WIDEST_RUN}ch"
         else:
             rows = range(text_row, last_row + 1)
             style += f"max-width:{min(max(len(words) // 3, 24), _WIDEST_RUN)}ch"
         cells.append(_cell(rows, range(run, run + 1), style, escape(words)))
     for (key, span), depth in zip(marked.items(), depths, strict=True):
-        style = f"margin:2px 1px 0;border-top:3px solid {_colour(span)};font-size:10px;"
+        style = f"margin:2px 1px 0;border-top:3px solid {colour_of(span.label_)};font-size:10px;"
         style += "font-weight:600;text-align:center;white-space:nowrap;padding:0 .3em"
         row = text_row + 1 + depth
         cells.append(_cell(range(row, row + 1), runs[key], style, escape(span.label_)))
@@ -129,10 +137,6 @@ def _stack(ranges: Sequence[range]) -> list[int]:
         levels[number] = max(skyline.get(place, 0) for place in ranges[number])
         skyline.update(dict.fromkeys(ranges[number], levels[number] + 1))
     return levels
-
-
-def _colour(span: Span) -> str:
-    return f"hsl({zlib.crc32(span.label_.encode()) % 360},75%,82%)"
 
 
 def _cell(rows: range, runs: range, style: str, content: str) -> str:
