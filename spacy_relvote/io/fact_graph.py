@@ -56,10 +56,10 @@ def _draw_graph(facts: Sequence[Fact], sentences: Sentences) -> str:
         side = 1 if entity.column > label.column else -1
         (x, y), (x_end, y_end) = middle(label), middle(entity)
         x_out, x_end = x + side * widths[label.column] / 2, x_end - side * widths[entity.column] / 2
-        bend, back = x_out + side * _GAP / 2, x_end - side * 8
-        path = f"M{x + side * label.width / 2},{y}H{x_out}"
-        path += f"C{bend},{y} {bend},{y_end} {back},{y_end}H{x_end}"
-        arrow = f'<path d="M{x_end},{y_end}L{back},{y_end - 4}v8z" fill="#555"/>' * has_arrow
+        start, bend = x + side * label.width / 2, x_out + side * _GAP / 2
+        path = f"M{start},{y}H{x_out + side * 10}C{bend},{y} {bend},{y_end} {x_end},{y_end}"
+        # Lines meet at an entity, so the arrow is beside the label.
+        arrow = f'<path d="M{start},{y - 5}v10l{side * 10},-5z" fill="#555"/>' * has_arrow
         return f'<path d="{path}" fill="none" stroke="#555" stroke-width="1.3"/>{arrow}'
 
     parts = []
