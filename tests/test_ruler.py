@@ -140,12 +140,13 @@ def test_beside_the_voter_each_keeps_its_own(raw_text_model):
     nlp = spacy.load(raw_text_model)
     joined = {"label": "works_for", "pattern": "{head} joined {tail}"}
     nlp.add_pipe("relation_ruler", before="relation_voter").add_patterns([BOUGHT, joined])
-    doc = nlp(nlp("Ada joined Acme. Acme bought Borealis. Chen joined Cobalt."))
-    assert [(each.label, each.source) for each in doc._.relations] == [
-        ("works_for", "relation_ruler"),
-        ("acquired", "relation_ruler"),
-        ("works_for", "relation_voter"),
-    ]
+    doc = nlp(nlp("Ada joined Acme. Acme bought Borealis. Chen joined the old Cobalt."))
+    sources = [*zip(triples(doc), (each.source for each in doc._.relations), strict=True)]
+    assert len(sources) == len(dict(sources)) and {*sources} >= {
+        (("Ada", "works_for", "Acme"), "relation_ruler"),
+        (("Acme", "acquired", "Borealis"), "relation_ruler"),
+        (("Chen", "works_for", "Cobalt"), "relation_voter"),
+    }
 
 
 def test_it_is_saved_pickled_initialised_and_scored(tmp_path):

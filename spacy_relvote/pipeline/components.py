@@ -7,9 +7,11 @@ from spacy.language import Language
 
 from ..errors import RelvoteError
 from ..io.provenance import load_pipeline
-from .factories import FACTORY, LOCK_ENTITIES, UNLOCK_ENTITIES, USE_SPANS
+from .factories import FACTORY, LOCK_ENTITIES, MERGER, RULER, UNLOCK_ENTITIES, USE_SPANS
 from .names import NAME_TAGGER, add_name_tagger
 from .relation_voter.pipe import RelationVoter
+
+RELATIONS = "doc._.relations"
 
 
 def relation_pipes(nlp: Language) -> list[RelationVoter]:
@@ -24,10 +26,11 @@ def get_relation_pipe(nlp: Language) -> RelationVoter:
 
 
 def load_with_voter(name: str | Path) -> Language:
-    """A pipeline that has no `relation_voter` gets one, with the starter weights."""
+    """A pipeline that finds no relations gets a `relation_voter`, with the starter weights."""
     nlp = load_pipeline(name)
-    if not relation_pipes(nlp):
-        nlp.add_pipe(FACTORY)
+    if not {FACTORY, RULER} & {*nlp.pipe_factories.values()}:
+        mergers = [name for name, factory in nlp.pipe_factories.items() if factory == MERGER]
+        nlp.add_pipe(FACTORY, before=mergers[0] if mergers else None)
     return nlp
 
 

@@ -12,7 +12,7 @@ from ..arrays.batching import batch_by_size
 from ..decoding.predictions import Predictions
 from ..text.blocks import annotate_texts
 from ..text.tokenization import RawText, tokenize
-from .components import relation_pipes
+from .components import RELATIONS, components_that_set, relation_pipes
 from .relation_voter.pipe import RelationVoter
 
 
@@ -60,5 +60,6 @@ def as_parsed(nlp: Language) -> AbstractContextManager[Any]:
 
 def _first_stage(nlp: Language) -> list[str]:
     """A text classifier waits for the second, where it sees the whole Doc."""
-    before = takewhile(lambda entry: not isinstance(entry[1], RelationVoter), nlp.pipeline)
-    return [name for name, _ in before if "doc.cats" not in nlp.get_pipe_meta(name).assigns]
+    writers = components_that_set(nlp, RELATIONS)
+    before = takewhile(lambda name: name not in writers, nlp.pipe_names)
+    return [name for name in before if "doc.cats" not in nlp.get_pipe_meta(name).assigns]
