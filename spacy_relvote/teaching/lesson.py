@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -32,6 +32,8 @@ from .texts import base_types, given_types, load_base, read_sentences, report
 
 # A tagger learns from the sentences that were not asked about too, up to this many.
 _TAGGED_SENTENCES = 2000
+# A round of so many questions without one answer ends the run.
+_FEWEST_REFUSALS = 100
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,10 @@ class Lesson:
             with suppress(Enough):
                 self.ask(teacher, rounds, folder)
         finally:
-            golds = self._write_answers(rounds, folder)
-        return self.train(rounds, golds, folder)
+            _write_answers(rounds, folder)
+        # The pipeline must work on raw text, even if the base cannot find these entities.
+        with_tagger = not entity_types(self.schema) <= base_types(self.base)
+        return self.train(rounds, folder, with_tagger=with_tagger)
 
     def prepare(self, nlp: Language, items: Sequence[Item], answers: Answers) -> Rounds:
         pool, examples = Pool(self.schema), [*read_examples(nlp, self.schema)]
@@ -88,14 +92,20 @@ class Lesson:
         # The time left is by the mean rate, which has the committee's training in it.
         options: dict[str, Any] = {"unit": " questions", "leave": False, "smoothing": 0}
         with tqdm(desc="Asking", total=total, initial=done, **options) as bar:
-            rounds.answers.bar = bar
+            answers = replace(rounds.answers, bar=bar)
             for questions in rounds.plan(self.budget, teacher.round_size):
-                teacher.ask(questions, rounds.answers)
-                found = count_labels(self._write_answers(rounds, folder))
+                teacher.ask(questions, answers)
+                if len(questions) >= _FEWEST_REFUSALS and {*map(answers.get, questions)} == {None}:
+                    raise RelvoteError(
+                        f"The teacher gave no usable answer to {len(questions)} questions in a "
+                        "row. Choose another, with another OUTPUT."
+                    )
+                found = count_labels(_write_answers(rounds, folder))
                 counts = ", ".join(f"{label} {found[label]}" for label in self.schema)
                 report(f"After {rounds.count_answers():,} questions, the examples are: {counts}.")
 
-    def train(self, rounds: Rounds, golds: Sequence[Doc], folder: Folder) -> Summary:
+    def train(self, rounds: Rounds, folder: Folder, *, with_tagger: bool) -> Summary:
+        golds = rounds.golds()
         pool, examples, work = rounds.pool, count_labels(golds), _describe(rounds)
         if not examples:
             raise RelvoteError(
@@ -106,8 +116,8 @@ class Lesson:
         train = [doc for number, doc in enumerate(golds) if number not in held]
         dev = [golds[number] for number in sorted(held)]
         config = rounds.config
-        if not entity_types(self.schema) <= base_types(self.base):
-            # The base cannot find these entities, and the pipeline must work on raw text.
+        if with_tagger:
+            # With this preset's name, the committee stays as it is.
             config = override(config, with_entity_tagger(config, "paper"))
             config = override(config, {"corpora.dev.entities": "gold"})
             asked = {doc.text for doc in golds}
@@ -119,10 +129,11 @@ class Lesson:
             scores = run_training(start_training(_fit_batches(config, train), *paths), place)
         return Summary([*self.schema], work, examples, count_labels(dev), scores)
 
-    def _write_answers(self, rounds: Rounds, folder: Folder) -> list[Doc]:
-        golds = [*rounds.examples, *rounds.pool.annotate(rounds.judge()).values()]
-        folder.write_answers(make_record(doc, None, tokens=True) for doc in golds)
-        return golds
+
+def _write_answers(rounds: Rounds, folder: Folder) -> list[Doc]:
+    golds = rounds.golds()
+    folder.write_answers(make_record(doc, None, tokens=True) for doc in golds)
+    return golds
 
 
 def _describe(rounds: Rounds) -> str:

@@ -57,6 +57,10 @@ class Rounds:
                 asked[number] = {q: answers.get(q) for q in questions}
         return judge(asked)
 
+    def golds(self) -> list[Doc]:
+        """The examples, and each sentence that was asked about with what is known of it."""
+        return [*self.examples, *self.pool.annotate(self.judge()).values()]
+
     def plan(self, budget: int, round_size: int) -> Iterator[list[Question]]:
         """Each round's questions, which are to be answered before the next is planned."""
         while (left := budget - (n_answers := self.count_answers())) > 0:
@@ -64,7 +68,9 @@ class Rounds:
             if not (questions := self._open(self._questions())):
                 size = max(round_size, round(_GROWTH * n_answers))
                 size = max(size, *(len(pair.questions) for pair in self.pool.pairs))
-                rankings = self._rank(np.random.default_rng([self.seed, n_answers]))
+                rng = np.random.default_rng([self.seed, n_answers])
+                unasked = np.setdiff1d(np.arange(len(self.pool.pairs)), [*self._begun])
+                rankings = self.rank(rng.permutation(unasked), rng)
                 chosen = choose(self.pool.pairs, rankings, left if left < 1.3 * size else size)
                 self._begun.update(chosen)
                 questions = self._open(q for n in chosen for q in self.pool.pairs[n].questions)
@@ -78,9 +84,8 @@ class Rounds:
     def _open(self, questions: Iterator[Question]) -> list[Question]:
         return [*{each.key: each for each in questions if each not in self.answers}.values()]
 
-    def _rank(self, rng: np.random.Generator) -> list[list[int]]:
-        """The pairs that are left, in the order of each reason to ask about them."""
-        left = rng.permutation(np.setdiff1d(np.arange(len(self.pool.pairs)), [*self._begun]))
+    def rank(self, left: Array, rng: np.random.Generator) -> list[list[int]]:
+        """The shuffled pairs that are `left`, in the order of each reason to ask about them."""
         verdicts = self.judge()
         found = Counter(each.label for verdict in verdicts.values() for each in verdict.accepted)
         # Without vectors, most pairs have no relevance at all.
@@ -94,8 +99,8 @@ class Rounds:
             voted = np.union1d(
                 left[: _MOST_VOTED // 2], rank(relevance.max(axis=1), left)[: _MOST_VOTED // 2]
             )
-            golds = [*self.examples, *self.pool.annotate(verdicts).values()]
-            doubt = score_doubt(Committee(self.config, golds, rng).vote(self.pool, voted.tolist()))
+            committee = Committee(self.config, self.golds(), rng)
+            doubt = score_doubt(committee.vote(self.pool, voted.tolist()))
             rankings += 2 * [rank(column, voted) for column in doubt.T]
         n_random = max(1, round(len(rankings) / (_RANDOM - 1)))
         return [*rankings, *n_random * [left.tolist()]]
