@@ -7,7 +7,6 @@ from typing import Annotated, Any, Self
 
 import srsly
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
-from srsly.ruamel_yaml.error import MarkedYAMLError
 
 from ..annotation.relations import NO_RELATION
 from ..errors import RelvoteError
@@ -122,10 +121,11 @@ def _load(path: Path) -> Any:
     try:
         return srsly.yaml_loads(content)
     except ValueError as error:
-        cause = error.__context__
-        if not isinstance(cause, MarkedYAMLError) or cause.problem_mark is None:
+        cause: Any = error.__context__
+        if getattr(cause, "problem_mark", None) is None:
             raise ValueError("it is not YAML in UTF-8. Save it so") from error
+        problem = cause.problem.split(" with value")[0]
         raise ValueError(
-            f"line {cause.problem_mark.line + 1} is not YAML: {cause.problem}. Indent with "
+            f"line {cause.problem_mark.line + 1} is not YAML: {problem}. Indent with "
             'spaces, list each label once, and put each statement in straight quotes (")'
         ) from error
