@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import Config
@@ -20,7 +21,7 @@ from ..formats.docs import make_record
 from ..presets import DEFAULT_PRESET, make_config, override
 from ..presets.end_to_end import with_entity_tagger
 from .folder import Folder
-from .hints import read_examples
+from .hints import make_ruler, match_rules, read_examples
 from .pool import MOST_TOKENS, Pool, Verdict
 from .questions import Answers, Enough, Teacher
 from .relevance import score_relevance
@@ -45,7 +46,8 @@ class Lesson:
     seed: int = 0
 
     def check(self, items: Sequence[Item]) -> None:
-        """Refuse a schema with a type that no entity can have. This loads no model."""
+        """Refuse a schema with a bad rule, or a type that no entity can have. It loads no model."""
+        make_ruler(spacy.blank("xx"), self.schema)
         known, sources = given_types(items), []
         if any("spans" in item.fields for item in items):
             sources.append("the texts' spans")
@@ -83,7 +85,7 @@ class Lesson:
         others = dict.fromkeys(sorted(found - entity_types(self.schema)))
         config = make_config(DEFAULT_PRESET, base=self.base, lang=nlp.lang)
         config = override(config, {"label_map": others, "system.seed": self.seed})
-        relevance = score_relevance(pool, nlp, examples)
+        relevance = score_relevance(pool, nlp, examples) + match_rules(nlp, pool)
         return Rounds(pool, answers, relevance, golds, config, self.seed)
 
     def ask(self, teacher: Teacher, rounds: Rounds, folder: Folder) -> None:
