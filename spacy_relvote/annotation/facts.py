@@ -61,19 +61,26 @@ def get_facts(doc: Doc) -> tuple[Fact, ...]:
 
 def set_facts(doc: Doc, facts: Iterable[Fact]) -> None:
     """Replace the Doc's facts. An empty list says that it has none."""
-    facts = list(facts)
-    for fact in facts:
-        _check(fact)
-    entities = {id(end): end for fact in facts for end in (fact.head, fact.tail)}
-    numbers = {key: number for number, key in enumerate(entities)}
-    records = [
-        vars(fact)
-        | {"head": numbers[id(fact.head)], "tail": numbers[id(fact.tail)]}
-        | {"score": float(fact.score), "evidence": [encode_relation(doc, r) for r in fact.evidence]}
-        for fact in facts
-    ]
-    stored = [_encode_entity(doc, entity) for entity in entities.values()]
-    store_entry(doc, FACTS, entities=stored, facts=records)
+    numbers: dict[int, int] = {}
+    entities, records = [], []
+    for fact in [*facts]:
+        if not isinstance(fact, Fact) or not isinstance(fact.label, str) or not fact.label:
+            raise RelvoteError(f"Facts must be spacy_relvote.Fact objects with a label: {fact!r}.")
+        for end in (fact.head, fact.tail):
+            if id(end) not in numbers:
+                numbers[id(end)] = len(entities)
+                entities.append(_encode_entity(doc, end))
+        records.append(
+            {
+                "head": numbers[id(fact.head)],
+                "tail": numbers[id(fact.tail)],
+                "label": fact.label,
+                "score": float(fact.score),
+                "evidence": [encode_relation(doc, each) for each in fact.evidence],
+                "symmetric": bool(fact.symmetric),
+            }
+        )
+    store_entry(doc, FACTS, entities=entities, facts=records)
 
 
 def count_facts(doc: Doc) -> int:
@@ -108,15 +115,9 @@ def register_facts(name: str) -> bool:
     return Doc.get_extension(name)[2] is get_facts
 
 
-def _check(fact: object) -> None:
-    if not isinstance(fact, Fact) or not isinstance(fact.label, str) or not fact.label:
-        raise RelvoteError(f"Facts must be spacy_relvote.Fact objects with a label, not {fact!r}.")
-    for end in (fact.head, fact.tail):
-        if not isinstance(end, Entity) or not end.mentions:
-            raise RelvoteError(f"A fact links spacy_relvote.Entity objects with mentions: {end!r}.")
-
-
 def _encode_entity(doc: Doc, entity: Entity) -> list[object]:
+    if not isinstance(entity, Entity):
+        raise RelvoteError(f"A fact's ends must be spacy_relvote.Entity objects, not {entity!r}.")
     mentions = [encode_span(doc, span) for span in entity.mentions]
     return [entity.name, entity.label, entity.kb_id, mentions]
 

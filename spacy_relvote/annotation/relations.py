@@ -62,7 +62,8 @@ def get_relations(doc: Doc) -> tuple[Relation, ...]:
 
     One that several components wrote is listed once, as the surest of them has it.
     """
-    relations = _read_relations(doc)
+    if len(relations := _read_relations(doc)) < 2:
+        return tuple(relations)
     if len({each.source for each in relations}) > 1:
         ranked = sorted(relations, key=lambda each: (each.score, each.source or ""))
         relations = [*{_identity(each): each for each in ranked}.values()]
@@ -169,8 +170,8 @@ def _identity(relation: Relation) -> tuple[object, ...]:
 
 
 def _text_order(relation: Relation) -> tuple[object, ...]:
-    ends = sorted((span.start, span.end) for span in (relation.head, relation.tail))
-    return ends, relation.head.start, relation.label
+    head, tail = relation.head, relation.tail
+    return sorted([(head.start, head.end), (tail.start, tail.end)]), head.start, relation.label
 
 
 def _head_key(span: Span) -> tuple[str, str, int, int]:

@@ -1,6 +1,7 @@
 """Telling pronouns and descriptions, such as "she" and "the company", from names."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from spacy.tokens import Doc
@@ -28,11 +29,17 @@ _OWNED = re.compile(r"['\u2019]s? [^A-Z]+$")
 _AFTER_HEAD = PREPOSITIONS | {",", "(", "who", "whose", "which", "that", "where"}
 
 
-def is_anaphor(doc: Doc, mention: Mention) -> bool:
-    """Whether the mention needs the text around it to say what it is about."""
+def mark_anaphors(doc: Doc, mentions: Iterable[Mention]) -> None:
+    """A mention is no name if it needs the text around it to say what it is about."""
+    pronouns = _pronouns(doc.lang_)
+    for mention in mentions:
+        mention.is_name = bool(mention.text) and not _is_anaphor(doc, mention, pronouns)
+
+
+def _is_anaphor(doc: Doc, mention: Mention, pronouns: frozenset[str]) -> bool:
     text, kind = mention.text, mention.name.kind
     lower = text.lower()
-    if lower in _pronouns(doc.lang_):
+    if lower in pronouns:
         # The surname He, the film It and the element He have their capital in mid-sentence.
         has_own_capital = text.istitle() and text != "I" and mention.before[-1:].isalnum()
         is_name = has_own_capital and not doc[mention.start].is_sent_start

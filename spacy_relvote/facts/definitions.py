@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from spacy.tokens import Doc
 
-from .mentions import MEANING, Mention
+from .mentions import MEANING, Mention, word_before
 from .names import NAMED_KINDS, ORGANIZATION, PERSON, PLACE, VALUE
 from .short_forms import abbreviates, acronym_letters
 
@@ -35,8 +35,9 @@ def join_defined(doc: Doc, names: Sequence[Mention]) -> None:
             continue
         cue = second.before
         if cue in _LEAD_INS:
-            words = _read(doc, max(second.start - 4, 0), second.start).split()
-            cue = next((word for word in reversed(words) if word not in _LEAD_INS), "")
+            cue = word_before(doc, second.start - 1)
+        if cue in _LEAD_INS:
+            cue = word_before(doc, max(second.start - 2, 0))
         if cue == "or" and first is alias and second.start - first.end == 1:
             if first.name.kind == second.name.kind:
                 first.join(second)
@@ -71,7 +72,8 @@ def _join_alias(doc: Doc, earlier: Sequence[Mention], alias: Mention) -> bool:
 
 def _read(doc: Doc, start: int, end: int) -> str:
     """The words in lower case, each with one space after it."""
-    return "".join([f"{token.lower_} " for token in doc[start:end] if not token.is_space])
+    words = [doc[i].lower_ for i in range(start, min(end, len(doc)))]
+    return "".join([f"{word} " for word in words if not word.isspace()])
 
 
 def _is_abbreviation(short: Mention, full: Mention) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from spacy.tokens import Doc, Span
@@ -9,7 +10,7 @@ from spacy.tokens import Doc, Span
 from ..annotation.arguments import extent_and_type, find_entities
 from ..annotation.facts import Entity, get_clusters
 from ..annotation.relations import Relation, get_relations
-from .anaphors import PREPOSITIONS, is_anaphor
+from .anaphors import PREPOSITIONS, mark_anaphors
 from .antecedents import resolve
 from .clusters import join_clusters
 from .matching import join_names
@@ -37,10 +38,10 @@ def find_groups(
     given = get_clusters(doc)
     ends = [span for relation in relations for span in (relation.head, relation.tail)]
     mentions = read_mentions(doc, [*(find_entities(doc, spans_key) or ()), *ends], given)
-    if keys := [key for key in doc.spans if clusters and key.startswith(clusters)]:
+    if clusters and (keys := [key for key in doc.spans if key.startswith(clusters)]):
         join_clusters([doc.spans[key] for key in keys if key != spans_key], mentions)
-    join_names(doc, [mention for mention in mentions if mention.is_name])
-    if pronouns:
+    join_names(doc, names := [mention for mention in mentions if mention.is_name])
+    if pronouns and len(names) < len(mentions):
         resolve(doc, mentions)
     groups: dict[Mention, list[Mention]] = {}
     for mention in mentions:
@@ -72,46 +73,54 @@ def read_mentions(doc: Doc, spans: Iterable[Span], given: Sequence[Entity] = ())
             if span.kb_id and (kb_id := real_id(span.kb_id_)):
                 mention.marks[KB_ID] = kb_id
                 by_id.setdefault(kb_id, mention).join(mention)
-    for mention in mentions:
-        mention.is_name = bool(mention.text) and not is_anaphor(doc, mention)
+    mark_anaphors(doc, mentions)
     return sorted(mentions, key=_TEXT_ORDER)
 
 
 def _make_entities(groups: dict[Mention, list[Mention]], given: Sequence[Entity]) -> list[Entity]:
     """A group with neither a name nor an id is no entity."""
-    entities = []
-    chosen = [*map(_choose_name, groups.values())]
-    shared = Counter(each.text for each in chosen) if any(each.title for each in chosen) else {}
-    for (root, members), best in zip(groups.items(), chosen, strict=True):
-        spans = tuple([mention.span for mention in members])
+    entities, titled = [], []
+    for root, members in groups.items():
+        best, kb_id = members[0], root.marks.get(KB_ID)
+        if len(members) == 1:
+            spans, label = (best.span,), best.span.label_
+        else:
+            best = max(members, key=_merit)
+            spans, label = tuple([each.span for each in members]), _choose_label(best, members)
         if GIVEN in root.marks:
-            entity = given[root.marks[GIVEN]]
-            entities.append(Entity(entity.name, entity.label, entity.kb_id, spans))
-        elif best.is_name or KB_ID in root.marks:
-            title = f"{best.title} " if best.title and shared[best.text] > 1 else ""
-            label = _choose_label(best, members)
-            entities.append(Entity(title + _show(best), label, root.marks.get(KB_ID), spans))
+            entities.append(replace(given[root.marks[GIVEN]], mentions=spans))
+        elif best.is_name or kb_id:
+            if best.title:
+                titled.append((len(entities), best.title))
+            entities.append(Entity(_show(best), label, kb_id, spans))
+    return _tell_apart(entities, titled) if titled else entities
+
+
+def _tell_apart(entities: list[Entity], titled: Iterable[tuple[int, str]]) -> list[Entity]:
+    """Mr Chen and Ms Chen need their titles, even where the spans leave them out."""
+    counts = Counter(entity.name for entity in entities)
+    for number, title in titled:
+        if counts[name := entities[number].name] > 1:
+            entities[number] = replace(entities[number], name=f"{title} {name}")
     return entities
 
 
 def _show(mention: Mention) -> str:
     """A possessive that owns nothing is part of the name, as in "works for Moody's"."""
-    text, doc = mention.text, mention.span.doc
+    text = mention.text
     if mention.is_possessive and mention.name.kind != PERSON:
+        doc = mention.span.doc
         after = doc[mention.end].text if mention.end < len(doc) else "."
         if after in _AFTER_NAMES:
             text = tidy(mention.span.text)
     return text.removeprefix("the ") if mention.name.kind in NAMED_KINDS else text
 
 
-def _choose_name(members: Sequence[Mention]) -> Mention:
-    if len(members) == 1:
-        return members[0]
-    return max(members, key=lambda each: (each.is_name, fullness(each), not each.text.isupper()))
+def _merit(mention: Mention) -> tuple[object, ...]:
+    return mention.is_name, fullness(mention), not mention.text.isupper()
 
 
 def _choose_label(best: Mention, members: Sequence[Mention]) -> str:
-    if all(mention.span.label == best.span.label for mention in members):
-        return best.span.label_
+    """The commonest among the names."""
     labels = [mention.span.label_ for mention in (best, *members) if mention.is_name]
-    return Counter(labels or [best.span.label_]).most_common(1)[0][0]
+    return max(dict.fromkeys(labels), key=labels.count, default=best.span.label_)

@@ -23,7 +23,19 @@ _LIFE_DATES = re.compile(r"\([^)]*(?:born|\d{4} ?[\u2013-])")
 def join_names(doc: Doc, names: Sequence[Mention]) -> None:
     """`names` are in text order."""
     join_defined(doc, names)
-    _Matcher(doc, names).run()
+    if _may_match(names):
+        _Matcher(doc, names).run()
+
+
+def _may_match(names: Sequence[Mention]) -> bool:
+    """A quick test, which most sentences fail: a shared word, or the start of an acronym."""
+    words, letters = [], []
+    for mention in names:
+        kind, own, _, _ = mention.name
+        words += [(kind, word.removesuffix("s")) for word in own]
+        if len(own) > 1 or not mention.text[1:].islower():
+            letters.append((kind, own[0][:1]))
+    return len({*words}) < len(words) or len({*letters}) < len(letters)
 
 
 class _Matcher:

@@ -1,5 +1,6 @@
 """A Doc's mentions, and the groups that they are joined into."""
 
+from functools import lru_cache
 from typing import Any, Self
 
 from spacy.tokens import Doc, Span
@@ -8,6 +9,7 @@ from .names import (
     GENERATIONS,
     PERSON,
     TITLE_GENDERS,
+    Name,
     drop_possessive,
     kind_of,
     parse_name,
@@ -25,9 +27,7 @@ class Mention:
 
     def __init__(self, span: Span) -> None:
         self.span, self.start, self.end = span, span.start, span.end
-        self.text = drop_possessive(whole := tidy(span.text))
-        self.is_possessive = self.text != whole
-        self.name = parse_name(self.text, kind_of(span.label_))
+        self.text, self.is_possessive, self.name = _read(span.text_with_ws, span.label_)
         self.title = ""
         self.before = word_before(span.doc, self.start)
         self.is_name = True
@@ -72,11 +72,18 @@ class Mention:
         self.name = name
 
 
+@lru_cache(16384)
+def _read(raw: str, label: str) -> tuple[str, bool, Name]:
+    text = drop_possessive(whole := tidy(raw.strip()))
+    return text, text != whole, parse_name(text, kind_of(label))
+
+
 def word_before(doc: Doc, position: int) -> str:
     """In lower case."""
-    if position and (word := doc[position - 1].lower_).isspace():
-        return word_before(doc, position - 1) if word.count("\n") < 2 else ""
-    return word if position else ""
+    word = doc[position - 1].lower_ if position else ""
+    if word.isspace():
+        return doc[position - 2].lower_ if position > 1 and word.count("\n") < 2 else ""
+    return word
 
 
 def fullness(mention: Mention) -> tuple[int, ...]:

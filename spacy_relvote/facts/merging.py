@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
+from operator import attrgetter
 
 from spacy.tokens import Doc
 
@@ -33,14 +34,14 @@ def facts_between(entities: Sequence[Entity], relations: Iterable[Relation]) -> 
             owners[extent_and_type(span)].append(number)
     evidence = defaultdict(list)
     for relation in relations:
-        ends = (owners[extent_and_type(span)] for span in (relation.head, relation.tail))
-        for head, tail in product(*ends):
+        heads, tails = owners[extent_and_type(relation.head)], owners[extent_and_type(relation.tail)]
+        for head, tail in product(heads, tails):
             if head != tail:
                 pair = sorted((head, tail)) if relation.symmetric else (head, tail)
                 evidence[*pair, relation.label].append(relation)
     facts = []
     for (head, tail, label), found in evidence.items():
-        best, *_ = ranked = tuple(sorted(found, key=lambda relation: -relation.score))
-        symmetric = any(relation.symmetric for relation in found)
-        facts.append(Fact(entities[head], entities[tail], label, best.score, ranked, symmetric))
+        found.sort(key=attrgetter("score"), reverse=True)
+        score, symmetric = found[0].score, found[0].symmetric
+        facts.append(Fact(entities[head], entities[tail], label, score, tuple(found), symmetric))
     return facts

@@ -21,10 +21,10 @@ _KINDS = word_classes("labels", *NAMED_KINDS, VALUE)
 _HONOURS = word_set("honours")
 _LEGAL_FORMS = word_map("legal_forms")
 _SPELLINGS = word_map("spellings")
-_SHORT_NAMES = {(*short.split(),): full.split() for short, full in word_map("short_names").items()}
 _PLACEHOLDERS = {"", "-", "-1", "?", "nil", "none", "null", "nan", "n/a", "unknown", "cui-less"}
 _NIL = re.compile(r"nil[\d_]+|-+nme-+")
-_PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9.&-]*+(?: [A-Za-z0-9.&-]++)*+").fullmatch
+# Most names have none of these: odd characters or spaces, a quote, a last comma or a note's number.
+_UNTIDY = re.compile(r"[^\w .,&'/$%-]|  |^[' ]|[, ]$|[a-z]\.\d", re.ASCII)
 _POSSESSIVE = re.compile(r"(?<=\S) ?['\u2019][sS]$|(?<=s) ?['\u2019]$")
 # A tokenizer leaves the closing bracket of "Vienna.[1]" out of the name.
 _LOOSE_END = re.compile(r"(?<=\w)(?:[.,]?\[\^?\d{1,3}| ?[,;:])$")
@@ -62,7 +62,7 @@ def kind_of(label: str) -> str:
 
 def tidy(text: str) -> str:
     """The text on one line, without footnote marks, invisible characters or quotation marks."""
-    if _PLAIN(text) and not text[-1].isdigit():
+    if not _UNTIDY.search(text):
         return text
     # After a word, an initial is not taken for a list marker.
     if (clean := clean_text(f"x {text.strip()}", "en")) and len(clean.text) > 2:
@@ -85,7 +85,6 @@ def name_key(name: str, label: str = "") -> str:
     return " ".join(filter(None, [gender * (len(words) == 1), *words, suffix]))
 
 
-@lru_cache(16384)
 def parse_name(text: str, kind: str) -> Name:
     """`text` is a clean name."""
     if kind not in NAMED_KINDS:
@@ -96,8 +95,8 @@ def parse_name(text: str, kind: str) -> Name:
     if kind == PERSON:
         return _parse_person(plain)
     if "." in plain:
-        plain = _DOTTED.sub(lambda letters: "".join(_WORD.findall(letters[0])), plain)
-    words = _WORD.findall(plain.replace("&", " and ").replace(" '", "'")) or [plain]
+        plain = _DOTTED.sub(lambda letters: "".join(_split(letters[0])), plain)
+    words = _split(plain.replace("&", " and ").replace(" '", "'"))
     if len(words) > 1 and words[0] == "the":
         del words[0]
     suffix = ""
@@ -106,23 +105,30 @@ def parse_name(text: str, kind: str) -> Name:
         suffix = suffix or _LEGAL_FORMS[last]
         if len(words) > 1 and words[-1] == "and":
             words.pop()
-    words = _SHORT_NAMES.get((*words,)) or _SHORT_NAMES.get((words[0],), words[:1]) + words[1:]
-    return Name(kind, tuple(map(_SPELLINGS.get, words, words, strict=True)), suffix)
+    if words == ["united", "states", "of", "america"]:
+        del words[2:]
+    if not _SPELLINGS.keys().isdisjoint(words):
+        words = " ".join([_SPELLINGS.get(word, word) for word in words]).split()
+    return Name(kind, tuple(words), suffix)
+
+
+def _split(plain: str) -> list[str]:
+    return plain.split() if plain.replace(" ", "").isalpha() else _WORD.findall(plain) or [plain]
 
 
 def _parse_term(text: str, kind: str) -> Name:
     """Signs count, as in C++ and Na+. So does the case of a symbol: CO is not Co."""
     plain = text.casefold() if len(text) > 2 else text
-    words = _INNER_HYPHEN.sub(" ", plain).replace("\u2019", "'").split()
+    words = _INNER_HYPHEN.sub(" ", plain).replace("\u2019", "'").split() or [""]
     return Name(kind, tuple(words[1:] if len(words) > 1 and words[0] == "the" else words))
 
 
 def _parse_person(plain: str) -> Name:
-    words = _WORD.findall(plain) or [plain]
+    words = _split(plain)
     suffix = gender = ""
     while len(words) > 1 and (words[-1] in GENERATIONS or words[-1] in _HONOURS):
         suffix = GENERATIONS.get(words.pop(), suffix)
-    if plain.count(",") == 1 and len(surname := _WORD.findall(plain.partition(",")[0])) == 1:
+    if plain.count(",") == 1 and len(surname := _split(plain.partition(",")[0])) == 1:
         words = words[1:] + surname
     while len(words) > 1 and words[0] in TITLES:
         gender = TITLE_GENDERS.get(words.pop(0), gender)

@@ -12,6 +12,7 @@ _TRADE_WORDS = word_set("trade_words")
 _MINOR_WORDS = word_set("minor_words")
 _ORGANIZATION_NOUNS = word_set("organization_nouns")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+_TWO_CAPITALS = re.compile(r"[^\sa-z][a-z]?[^\sa-z]")
 _LONGEST_ACRONYM = 10
 
 
@@ -56,7 +57,7 @@ def fits_organization(short: Name, full: Name) -> bool:
 
 def acronym_letters(text: str) -> str:
     """The letters of a word such as WHO, U.N. or PdL; of any other text, none."""
-    if len(text) > 2 * _LONGEST_ACRONYM or text[1:].islower():
+    if len(text) > 2 * _LONGEST_ACRONYM or not _TWO_CAPITALS.search(text):
         return ""
     text = text.removeprefix("the ").removeprefix("The ").replace(". ", ".")
     letters = "" if " " in text else _NOT_ALPHANUMERIC.sub("", text)
