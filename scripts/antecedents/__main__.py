@@ -1,7 +1,9 @@
-"""python -m scripts.antecedents train DATA | score DATA
+"""Train the network that resolves pronouns, or score `fact_merger`'s resolutions on GUM.
 
-DATA is a folder with open/gum, open/gap and corpora/knowledgenet. The names come from a recogniser,
-and no tag, parse or chain of the corpora is an input.
+    python -m scripts.antecedents train gum gap-development.tsv assets/knowledgenet.zip
+    python -m scripts.antecedents score gum --recogniser en_core_web_sm
+
+`gum` is a clone of GUM's repository. No tag, parse or chain of a corpus is an input.
 """
 
 from collections import Counter
@@ -19,6 +21,7 @@ from typer import Option, Typer
 
 from spacy_relvote import group_mentions
 from spacy_relvote.facts.antecedents import WEIGHTS, find_choices
+from spacy_relvote.facts.cues import read_cues
 from spacy_relvote.facts.discourse import PRONOUN_CLASSES, Discourse
 from spacy_relvote.facts.grouping import read_mentions
 from spacy_relvote.facts.matching import join_names
@@ -31,26 +34,24 @@ type Case = tuple[list[list[float]], list[bool]]
 _KEY = "mentions"
 _UNTYPED = "MENTION"
 _WIDTH, _NETWORKS, _EPOCHS, _BATCH = 24, 4, 25, 128
-_KNOWLEDGENET = "corpora/knowledgenet/human_readable-v10-notest.zip"
 
 app = Typer(add_completion=False)
 
 
 @app.command()
-def train(data: Path, recogniser: str = "en_core_web_md") -> None:
+def train(gum: Path, gap: Path, knowledgenet: Path, recogniser: str = "en_core_web_md") -> None:
     """Write the weights, from GUM train, GAP development and KnowledgeNet's folds 1 to 3."""
     nlp = load_recogniser(recogniser)
-    gum = [*read_gum(data / "open/gum", "train")]
-    gap = read_gap(data / "open/gap/gap-development.tsv.xz")
-    texts = [*gum, *gap, *read_knowledgenet(data / _KNOWLEDGENET, "123")]
-    cases = [*find_cases(nlp, texts), *find_cases(load_recogniser(None), gum)]
+    whole = [*read_gum(gum, "train")]
+    texts = [*whole, *read_gap(gap), *read_knowledgenet(knowledgenet, "123")]
+    cases = [*find_cases(nlp, texts), *find_cases(load_recogniser(None), whole)]
     np.savez_compressed(WEIGHTS, **fit(cases))
     print(f"Trained on {len(cases):,} choices.")
 
 
 @app.command()
 def score(
-    data: Path,
+    gum: Path,
     split: Annotated[list[str], Option()] = ["dev", "test"],  # noqa: B006
     genre: Annotated[list[str], Option()] = ["news", "bio"],  # noqa: B006
     recogniser: Annotated[str | None, Option(help="Without one, GUM's own names.")] = None,
@@ -59,7 +60,7 @@ def score(
     ] = False,
 ) -> None:
     """Count the pronouns and descriptions of GUM that are resolved, and resolved rightly."""
-    texts = [each for each in read_gum(data / "open/gum", *split) if each.genre in genre]
+    texts = [each for each in read_gum(gum, *split) if each.genre in genre]
     counts = count_resolved(load_recogniser(recogniser), texts, typed)
     for sort in ("pronouns", "he, she", "it", "they", "descriptions"):
         total, named, resolved, right = (counts[sort, each] for each in range(4))
@@ -144,7 +145,7 @@ def find_cases(nlp: Language, texts: list[Text]) -> Iterator[Case]:
                         [m.span for m in names if m.root() is c.first.root()] for c in candidates
                     )
                     rights = [is_right(group, marked, text) for group in groups]
-                    yield discourse.cues(anaphor, candidates), [*rights, not any(rights)]
+                    yield read_cues(discourse, anaphor, candidates), [*rights, not any(rights)]
 
 
 def fit(cases: list[Case]) -> dict[str, np.ndarray]:

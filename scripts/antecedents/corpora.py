@@ -1,9 +1,7 @@
 """GUM, GAP and KnowledgeNet as texts whose anaphors have known entities."""
 
 import csv
-import lzma
 import re
-import tarfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +11,8 @@ from typing import NamedTuple
 
 from spacy_relvote.facts.discourse import PRONOUN_CLASSES
 
+# The genres whose licences allow commercial use.
+_GENRES = "academic", "bio", "court", "interview", "news", "voyage"
 _LABELS = {"person": "PERSON", "organization": "ORG", "place": "GPE"}
 _BRACKET = re.compile(r"\(([^()]+)(\))?|(\d+)\)")
 _LINK = re.compile(r'<span id="(subject|object)"><a href="([^"]+)"')
@@ -50,13 +50,12 @@ class _Word(NamedTuple):
 
 def read_gum(folder: Path, *splits: str) -> Iterator[Text]:
     """The anaphors are all third-person pronouns, and the nouns for people, bodies and places."""
-    page = lzma.decompress((folder / "splits.md.xz").read_bytes()).decode()
+    page = (folder / "splits.md").read_text("utf-8")
     sections = dict(re.findall(r"## (\w+)\n(.*?)(?=##|\Z)", page, re.DOTALL))
     wanted = {name for split in splits for name in re.findall(r"GUM_\w+", sections[split])}
-    with tarfile.open(folder / "gum-conllu.tar.xz") as archive:
-        for member in archive:
-            if (name := Path(member.name).stem) in wanted and (file := archive.extractfile(member)):
-                yield _read_gum_document(file.read().decode(), name.split("_")[1])
+    for path in sorted(folder.glob("dep/*.conllu")):
+        if path.stem in wanted and (genre := path.stem.split("_")[1]) in _GENRES:
+            yield _read_gum_document(path.read_text("utf-8"), genre)
 
 
 def _read_gum_document(conllu: str, genre: str) -> Text:
@@ -136,7 +135,7 @@ def _trim_name(text: str, words: list[_Word], own: range, head: int) -> tuple[in
 
 def read_gap(path: Path) -> Iterator[Text]:
     """Only the snippets where one of the two names is right."""
-    with lzma.open(path, "rt", encoding="utf-8") as file:
+    with path.open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
 
             def mark(column: str, entity: str, row: dict[str, str] = row) -> Marked:

@@ -55,7 +55,10 @@ def get_facts(doc: Doc) -> tuple[Fact, ...]:
             found = (decode_relation(doc, origin, each) for each in record["evidence"])
             evidence = tuple(filter(None, found))
             if head and tail and (evidence or not record["evidence"]):
-                facts.append(Fact(**{**record, "head": head, "tail": tail, "evidence": evidence}))
+                own: dict[str, Any] = {"head": head, "tail": tail, "evidence": evidence}
+                if len(evidence) < len(record["evidence"]):
+                    own["score"] = max(each.score for each in evidence)
+                facts.append(Fact(**record | own))
     return tuple(facts)
 
 

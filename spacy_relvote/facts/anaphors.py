@@ -15,10 +15,13 @@ NOUN_KINDS = word_classes("nouns", PERSON, ORGANIZATION, PLACE) | dict.fromkeys(
     NOUN_GENDERS, PERSON
 )
 FIRM_NOUNS = word_set("firm_nouns")
+POSSESSIVES = {"'s", "\u2019s", "'", "\u2019"}
 PREPOSITIONS = word_set("prepositions")
 
 _NOUNS = word_set("group_nouns") | NOUN_KINDS.keys()
 _GENERAL_NOUNS = word_set("general_nouns")
+# "The Labour party" is a name, and "the German carmaker" is not.
+_STATE_NOUNS = word_set("state_nouns")
 _DETERMINERS = word_set("determiners")
 _POINTERS = _DETERMINERS - {"a", "an", "the", "no", "all"}
 # In capitals, these are names.
@@ -76,6 +79,8 @@ def _is_description(doc: Doc, text: str, kind: str) -> bool:
         return determiner in _POINTERS or (determiner in _DETERMINERS and is_general)
     if determiner in _POINTERS or _OWNED.search(text):
         return True
+    if head in _STATE_NOUNS and determiner == "the" and rest[0][0].isupper():
+        return False
     if determiner in _DETERMINERS or (singular in _NOUNS and text.islower()):
         is_bare = len(rest) == bool(determiner in _DETERMINERS)
         return (is_bare and singular in _NOUNS) or _has_capitals(doc)

@@ -9,7 +9,8 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays.keys import Array
-from .anaphors import NOUN_GENDERS, NOUN_KINDS, PREPOSITIONS, head_noun
+from .anaphors import FIRM_NOUNS, NOUN_GENDERS, NOUN_KINDS, PREPOSITIONS, head_noun
+from .cues import read_cues
 from .discourse import PLURAL, PRONOUN_CLASSES, THING, Anaphor, Discourse, Referent
 from .mentions import Mention
 from .names import NAMED_KINDS, ORGANIZATION, PERSON, VALUE
@@ -38,11 +39,11 @@ def resolve(doc: Doc, mentions: Sequence[Mention]) -> None:
                 name.join(other)
     discourse = Discourse(doc)
     for anaphor, candidates in find_choices(discourse, mentions):
-        chances = _score(np.array(discourse.cues(anaphor, candidates), np.float32))[:-1]
+        chances = _score(np.array(read_cues(discourse, anaphor, candidates), np.float32))[:-1]
         best = candidates[chances.argmax()]
-        if chances.max() >= THRESHOLD and not discourse.is_doubtful(anaphor, best, candidates):
+        if chances.max() >= THRESHOLD and not _is_doubtful(discourse, anaphor, best, candidates):
             best.first.join(anaphor.mention)
-        elif firm := discourse.only_firm(anaphor, candidates):
+        elif firm := _only_firm(discourse, anaphor, candidates):
             firm.first.join(anaphor.mention)
 
 
@@ -116,6 +117,40 @@ def _is_attached(doc: Doc, name: Mention, other: Mention) -> bool:
         return False
     is_subject = name.before not in PREPOSITIONS
     return (link == "," and after in _AFTER_APPOSITION) or (link in ("is", "was") and is_subject)
+
+
+def _is_doubtful(
+    text: Discourse, anaphor: Anaphor, best: Referent, candidates: list[Referent]
+) -> bool:
+    """Two cases that a reader finds unclear, and that the training texts avoid.
+
+    "Anna met Maria. She left" and "Anna has a sister. Her sister is a nurse. She left".
+    """
+    if anaphor.kind != PERSON:
+        return False
+    opening = text.openings[anaphor.mention.start]
+    earlier = text.openings[max(opening - 1, 0)]
+    if best.last.end <= earlier:
+        return text.opens_with_noun(anaphor, earlier, opening)
+    return best.count == 1 and any(
+        each.last.start == best.last.end + 1 <= opening for each in candidates
+    )
+
+
+def _only_firm(text: Discourse, anaphor: Anaphor, candidates: list[Referent]) -> Referent | None:
+    """What "the firm" or "the agency" means, if the last few sentences name just one body."""
+    if anaphor.noun not in FIRM_NOUNS or anaphor.kind != ORGANIZATION:
+        return None
+    here = text.sentences[anaphor.mention.start]
+    near = [each for each in candidates if here - text.sentences[each.last.start] <= 3]
+    if len(near) != 1 or anaphor.mention.end - anaphor.mention.start > 2:
+        return None
+    (firm,) = near
+    nouns = (NOUN_KINDS.keys() & firm.words | firm.nouns) - FIRM_NOUNS
+    is_other_body = any(NOUN_KINDS[noun] == ORGANIZATION for noun in nouns)
+    is_unnamed = text.count(ORGANIZATION, firm.last.end, anaphor.mention.start)
+    is_unnamed = is_unnamed and anaphor.noun not in firm.nouns
+    return None if is_other_body or is_unnamed else firm
 
 
 def _score(cues: Array) -> Array:

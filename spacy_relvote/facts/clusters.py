@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from spacy.tokens import Span, Token
 
+from .anaphors import POSSESSIVES
 from .mentions import CLUSTER, Mention, fullness
 from .names import PERSON
 
-_POSSESSIVES = {"'s", "\u2019s", "'", "\u2019"}
 _CONJUNCTIONS = {"and", "or", "&", "und", "et", "y", "e", "en"}
 
 
@@ -66,7 +66,7 @@ def _find_head(span: Span) -> Token | None:
         return span.root
     head = None
     for token in span:
-        if token.text in _POSSESSIVES or token.text == "-" or token.is_space:
+        if token.text in POSSESSIVES or token.text == "-" or token.is_space:
             continue
         is_minor = token.is_punct or (token.is_stop and token.is_lower)
         if not is_minor:

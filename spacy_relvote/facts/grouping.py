@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from spacy.tokens import Doc, Span
 
-from ..annotation.arguments import extent_and_type, find_entities
+from ..annotation.arguments import extent_and_type, find_entities, get_arguments
 from ..annotation.facts import Entity, get_clusters
 from ..annotation.relations import Relation, get_relations
 from .anaphors import PREPOSITIONS, mark_anaphors
@@ -37,9 +37,13 @@ def find_groups(
 ) -> list[Entity]:
     given = get_clusters(doc)
     ends = [span for relation in relations for span in (relation.head, relation.tail)]
-    mentions = read_mentions(doc, [*(find_entities(doc, spans_key) or ()), *ends], given)
-    if clusters and (keys := [key for key in doc.spans if key.startswith(clusters)]):
-        join_clusters([doc.spans[key] for key in keys if key != spans_key], mentions)
+    spans, keys = [*(find_entities(doc, spans_key) or ())], [*doc.spans]
+    chains = [key for key in keys if clusters and key.startswith(clusters) and key != spans_key]
+    if keys and spans_key is None:
+        spans += _find_other_arguments(doc, ends, spans, sorted({*keys} - {*chains}))
+    mentions = read_mentions(doc, [*spans, *ends], given)
+    if chains:
+        join_clusters([doc.spans[key] for key in chains], mentions)
     join_names(doc, names := [mention for mention in mentions if mention.is_name])
     if pronouns and len(names) < len(mentions):
         resolve(doc, mentions)
@@ -47,6 +51,17 @@ def find_groups(
     for mention in mentions:
         groups.setdefault(mention.root(), []).append(mention)
     return _make_entities(groups, given)
+
+
+def _find_other_arguments(
+    doc: Doc, ends: Iterable[Span], entities: Iterable[Span], keys: Iterable[str]
+) -> list[Span]:
+    """The spans of the groups that hold an argument which is none of the entities."""
+    strays = {*map(extent_and_type, ends)} - {*map(extent_and_type, entities)}
+    groups = (get_arguments(doc, key) for key in keys if strays)
+    return [
+        s for group in groups if not strays.isdisjoint(map(extent_and_type, group)) for s in group
+    ]
 
 
 def read_mentions(doc: Doc, spans: Iterable[Span], given: Sequence[Entity] = ()) -> list[Mention]:
@@ -68,13 +83,15 @@ def read_mentions(doc: Doc, spans: Iterable[Span], given: Sequence[Entity] = ())
     seen = {extent_and_type(mention.span) for mention in mentions}
     for span in spans:
         if (key := extent_and_type(span)) not in seen:
-            seen.add(key)
+            # An argument without a type is the entity at its place.
+            seen.update((key, (span.start, span.end, 0)))
             mentions.append(mention := Mention(span))
             if span.kb_id and (kb_id := real_id(span.kb_id_)):
                 mention.marks[KB_ID] = kb_id
                 by_id.setdefault(kb_id, mention).join(mention)
     mark_anaphors(doc, mentions)
-    return sorted(mentions, key=_TEXT_ORDER)
+    mentions.sort(key=_TEXT_ORDER)
+    return mentions
 
 
 def _make_entities(groups: dict[Mention, list[Mention]], given: Sequence[Entity]) -> list[Entity]:

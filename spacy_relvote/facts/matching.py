@@ -7,9 +7,8 @@ from functools import cached_property
 
 from spacy.tokens import Doc
 
-from ..annotation.sentences import Sentences
 from .definitions import join_defined
-from .mentions import MEANING, Mention
+from .mentions import MEANING, Mention, sentence_openings
 from .names import NAMED_KINDS, ORGANIZATION, PERSON, Name
 from .short_forms import acronym_letters, fits_organization, fits_person, initials
 from .words import FEMALE, MALE, word_set
@@ -102,9 +101,7 @@ class _Matcher:
         if not fits_organization(short, full):
             return False
         first, introduction = self.uses[short][0], self.uses[full][0]
-        return short.words == full.words or (
-            self._sentences.around([introduction.span], len(self.doc)).end <= first.start
-        )
+        return short.words == full.words or introduction.start < self._openings[first.start]
 
     def _spell_out(self, letters: str, first: Mention) -> Iterator[Name]:
         """Two letters fit too many names, so those need an organisation that came before them."""
@@ -156,8 +153,8 @@ class _Matcher:
         return found
 
     @cached_property
-    def _sentences(self) -> Sentences:
-        return Sentences(self.doc)
+    def _openings(self) -> list[int]:
+        return sentence_openings(self.doc)
 
 
 def _opens_biography(mention: Mention) -> bool:

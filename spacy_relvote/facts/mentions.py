@@ -3,8 +3,11 @@
 from functools import lru_cache
 from typing import Any, Self
 
+import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..annotation.sentences import Sentences
+from ..text.splitting import find_sentence_starts
 from .names import (
     GENERATIONS,
     PERSON,
@@ -84,6 +87,15 @@ def word_before(doc: Doc, position: int) -> str:
     if word.isspace():
         return doc[position - 2].lower_ if position > 1 and word.count("\n") < 2 else ""
     return word
+
+
+def sentence_openings(doc: Doc) -> list[int]:
+    """For each token, the first of its sentence. Without boundaries, they come from punctuation."""
+    has_own = doc.has_annotation("SENT_START")
+    starts = Sentences(doc).edges[:-1] if has_own else find_sentence_starts(doc)
+    openings = np.zeros(len(doc), np.int64)
+    openings[starts] = starts
+    return np.maximum.accumulate(openings).tolist()
 
 
 def fullness(mention: Mention) -> tuple[int, ...]:

@@ -32,9 +32,14 @@ def facts_between(entities: Sequence[Entity], relations: Iterable[Relation]) -> 
     for number, entity in enumerate(entities):
         for span in entity.mentions:
             owners[extent_and_type(span)].append(number)
+            if span.label:
+                owners[span.start, span.end, 0].append(number)
     evidence = defaultdict(list)
     for relation in relations:
-        heads, tails = owners[extent_and_type(relation.head)], owners[extent_and_type(relation.tail)]
+        heads, tails = (
+            owners[extent_and_type(relation.head)],
+            owners[extent_and_type(relation.tail)],
+        )
         for head, tail in product(heads, tails):
             if head != tail:
                 pair = sorted((head, tail)) if relation.symmetric else (head, tail)
