@@ -15,6 +15,7 @@ RESOLVED = {
     "{Acme Corp|O} makes anvils. {The company|O} moved {its|O} office.": "aaa",
     "{Laura Chen|P} works for the {WHO|O}. {Chen|P} joined {the agency|O} in May.": "abab",
     "{Laura Chen|P}, {who|P} paints, joined {Acme|O}, {a small firm|O} in {Oslo|G}.": "aabbc",
+    "{Acme|O} is a company. It paid {Bolt|O}. Years went by. {The company|O} grew.": "aba",
     "{Acme|O} is {a company|O} in {Oslo|G}.": "aab",
     "{Tom Berg|P} and {his wife|P}, {Laura Chen|P}, paint.": "abb",
 }
@@ -27,6 +28,7 @@ LEFT_OUT = {
     "{Tom Berg|P} thanked {him|P}.": "a-",
     "{Acme|O} and {Bolt|O} are rivals. {The company|O} is in {Oslo|G}.": "ab-c",
     "{Acme|O} grew. {The parent company|O} and {a firm|O} did not.": "a--",
+    "Zork is a company. It joined {Bolt|O}. {The company|O} grew.": "a-",
     "The {University of Oslo|O} grew. It sued {the company|O}.": "a-",
     "{Laura Chen|P} left {Acme|O}. {Ms Chen's firm|O} and {her lawyer|P} objected.": "ab--",
     "{Laura Chen|P} said: {I|P} told {us|G} that {we|O} won.": "a---",

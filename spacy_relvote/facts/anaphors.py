@@ -44,8 +44,8 @@ def _is_anaphor(doc: Doc, mention: Mention, pronouns: frozenset[str]) -> bool:
     lower = text.lower()
     if lower in pronouns:
         # The surname He, the film It and the element He have their capital in mid-sentence.
-        has_own_capital = text.istitle() and text != "I" and mention.before[-1:].isalnum()
-        is_name = has_own_capital and not doc[mention.start].is_sent_start
+        has_capital = text.istitle() and text != "I" and not doc[mention.start].is_sent_start
+        is_name = has_capital and mention.start and doc[mention.start - 1].is_alpha
         return not (is_name or text in _ACRONYMS or mention.title)
     if kind in _PRONOUN_LABELS or lower in _DEFINED_TERMS:
         return True

@@ -43,7 +43,7 @@ def resolve(doc: Doc, mentions: Sequence[Mention]) -> None:
         best = candidates[chances.argmax()]
         if chances.max() >= THRESHOLD and not _is_doubtful(discourse, anaphor, best, candidates):
             best.first.join(anaphor.mention)
-        elif firm := _only_firm(discourse, anaphor, candidates):
+        elif firm := _first_firm(discourse, anaphor, candidates):
             firm.first.join(anaphor.mention)
 
 
@@ -122,12 +122,12 @@ def _is_attached(doc: Doc, name: Mention, other: Mention) -> bool:
 def _is_doubtful(
     text: Discourse, anaphor: Anaphor, best: Referent, candidates: list[Referent]
 ) -> bool:
-    """Two cases that a reader finds unclear, and that the training texts avoid.
+    """Cases that a reader finds unclear, and that the training texts avoid.
 
     "Anna met Maria. She left" and "Anna has a sister. Her sister is a nurse. She left".
     """
     if anaphor.kind != PERSON:
-        return False
+        return best.first.name.kind == ORGANIZATION and _follows_unnamed(text, best)
     opening = text.openings[anaphor.mention.start]
     earlier = text.openings[max(opening - 1, 0)]
     if best.last.end <= earlier:
@@ -137,20 +137,34 @@ def _is_doubtful(
     )
 
 
-def _only_firm(text: Discourse, anaphor: Anaphor, candidates: list[Referent]) -> Referent | None:
-    """What "the firm" or "the agency" means, if the last few sentences name just one body."""
-    if anaphor.noun not in FIRM_NOUNS or anaphor.kind != ORGANIZATION:
+def _first_firm(text: Discourse, anaphor: Anaphor, candidates: list[Referent]) -> Referent | None:
+    """What "the firm" or "the agency" means, if the text's first organisation has no rival.
+
+    The training texts have too few of these for the network to learn it.
+    """
+    mention, noun = anaphor.mention, anaphor.noun
+    if noun not in FIRM_NOUNS or anaphor.kind != ORGANIZATION or mention.end - mention.start > 2:
         return None
-    here = text.sentences[anaphor.mention.start]
-    near = [each for each in candidates if here - text.sentences[each.last.start] <= 3]
-    if len(near) != 1 or anaphor.mention.end - anaphor.mention.start > 2:
+    firm, here = text.topics[ORGANIZATION], text.sentences[mention.start]
+    nouns = NOUN_KINDS.keys() & firm.words | firm.nouns
+    is_other_body = any(NOUN_KINDS[each] == ORGANIZATION for each in nouns - FIRM_NOUNS)
+    if (is_other_body and noun not in nouns) or _follows_unnamed(text, firm):
         return None
-    (firm,) = near
-    nouns = (NOUN_KINDS.keys() & firm.words | firm.nouns) - FIRM_NOUNS
-    is_other_body = any(NOUN_KINDS[noun] == ORGANIZATION for noun in nouns)
-    is_unnamed = text.count(ORGANIZATION, firm.last.end, anaphor.mention.start)
-    is_unnamed = is_unnamed and anaphor.noun not in firm.nouns
-    return None if is_other_body or is_unnamed else firm
+    rivals = [each for each in candidates if each is not firm]
+    if firm.first.start < 2 and noun in nouns:
+        # The text is about the firm: "Acme is a Norwegian company."
+        subjects = [each.last_subject.start for each in rivals if each.last_subject]
+        is_recent = any(here - text.sentences[each.last.start] <= 1 for each in rivals)
+        return None if is_recent or max(subjects, default=0) > firm.last.start else firm
+    is_near = here - text.sentences[firm.last.start] <= 3
+    has_unnamed = text.count(ORGANIZATION, firm.last.end, mention.start) and noun not in nouns
+    return firm if is_near and not rivals and not has_unnamed else None
+
+
+def _follows_unnamed(text: Discourse, firm: Referent) -> bool:
+    """Whether a noun for an organisation comes before any is named: a name may have been missed."""
+    before = text.count(ORGANIZATION, 0, text.openings[firm.first.start])
+    return firm is text.topics[ORGANIZATION] and before > 0
 
 
 def _score(cues: Array) -> Array:

@@ -134,7 +134,8 @@ def _show(mention: Mention) -> str:
 
 
 def _merit(mention: Mention) -> tuple[object, ...]:
-    return mention.is_name, fullness(mention), not mention.text.isupper()
+    text = mention.text
+    return mention.is_name, fullness(mention), not text.isupper(), not text.startswith("The ")
 
 
 def _choose_label(best: Mention, members: Sequence[Mention]) -> str:
