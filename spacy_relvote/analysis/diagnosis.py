@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotation.arguments import get_arguments, has_arguments, spans_nest
+from ..annotation.gold_facts import labels_facts
 from ..annotation.sentences import Sentences
 from ..decoding.argument_types import count_types
 from ..formats.selection import text_key
@@ -19,7 +20,7 @@ from ..pairs.classes import Link
 from ..pairs.generator import CandidateGenerator
 from ..pairs.gold import Annotation, PairKey, symmetric_labels
 from ..pairs.suggester import build_sentence_pairs
-from ..pairs.targets import match_gold
+from ..pairs.targets import count_reached, match_gold
 from ..pipeline.relation_voter.initialization import Survey, related_pairs, survey_candidates
 
 FEWEST_EXAMPLES = 20
@@ -43,12 +44,14 @@ class Corpus:
     golds: Sequence[Annotation]
     # Relations by label, head type and tail type.
     counts: Counter[tuple[str, str, str]]
+    noun: str
 
     @classmethod
     def of(cls, docs: Sequence[Doc]) -> Corpus:
         symmetric = symmetric_labels(docs)
-        golds = [Annotation.read(doc, {}, symmetric) for doc in docs]
-        return cls(docs, golds, count_types(golds))
+        facts = labels_facts(docs)
+        golds = [Annotation.read(doc, {}, symmetric, by_facts=facts) for doc in docs]
+        return cls(docs, golds, count_types(golds), "facts" if facts else "relations")
 
     def count_labels(self) -> Counter[str]:
         labels: Counter[str] = Counter()
@@ -125,7 +128,7 @@ def _check_directions(train: Corpus) -> Iterator[Finding]:
         if 2 * mutual[label] > count:
             yield Finding(
                 "directions",
-                f"{label} runs both ways in {mutual[label]} of its {count} relations.",
+                f"{label} runs both ways in {mutual[label]} of its {count} {train.noun}.",
                 "If its direction means nothing, list it under 'symmetric' in the config's "
                 "[initialize.components.relation_voter].",
             )
@@ -133,10 +136,11 @@ def _check_directions(train: Corpus) -> Iterator[Finding]:
 
 def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
     candidates, reach = survey.candidates, survey.scope.reach
-    matches = [links for each in match_gold(candidates, train.golds) for links, _ in each]
-    n_reached, n_gold = sum(map(len, matches)), train.counts.total()
+    n_reached, n_gold = count_reached(candidates, train.golds), train.counts.total()
+    bags = f", in {len(candidates.bags.members.lengths)} bags," if candidates.bags else ""
     statement = (
-        f"The {len(matches)} candidate pairs reach {n_reached} of the {n_gold} relations "
+        f"The {len(candidates.pairs)} candidate pairs{bags} reach {n_reached} of the {n_gold} "
+        f"{train.noun} "
         f"({n_reached / n_gold:.1%}), with window {reach.window}, max_distance "
         f"{reach.max_distance} and max_between {reach.max_between}."
     )
@@ -149,9 +153,8 @@ def _check_reach(train: Corpus, survey: Survey) -> Iterator[Finding]:
     gaps = np.abs(np.diff(candidates.arguments.sentences[related]))
     if gaps.any():
         shares = (f"{n}: {np.mean(gaps <= n):.1%}" for n in range(max(reach.window + 1, 2) + 1))
-        yield Finding(
-            "reach", f"Related pairs within each window of sentences: {', '.join(shares)}."
-        )
+        what = "Facts with two mentions" if bags else "Related pairs"
+        yield Finding("reach", f"{what} within each window of sentences: {', '.join(shares)}.")
     if survey.scope.spans_key is not None:
         yield Finding("spans", f"The arguments are in doc.spans[{survey.scope.spans_key!r}].")
     if spans_nest(train.docs, survey.scope.spans_key):
@@ -166,7 +169,8 @@ def _check_negatives(train: Corpus, survey: Survey) -> Iterator[Finding]:
     is_judged = is_related | np.array([judged for _, judged in matches], bool)
     _, types = survey.candidates.type_pairs()
     n_pairs = np.sum(is_judged & np.isin(types, types[is_related]))
-    statement = f"{is_related.sum()} of the {n_pairs} pairs that could be related by type are."
+    what = "pairs of entities" if survey.candidates.bags else "pairs"
+    statement = f"{is_related.sum()} of the {n_pairs} {what} that could be related by type are."
     advice = (
         "Almost every pair is related, so the model will relate any such pair, and still score "
         "well on dev. Add texts in which entities of these types are unrelated."

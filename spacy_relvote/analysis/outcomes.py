@@ -1,19 +1,22 @@
 """What became of each gold relation, and whether each predicted one is right."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from functools import partial
+from itertools import groupby, pairwise, product
+from typing import Any, NamedTuple
 
 from spacy.training import Example
 
 from ..annotation.arguments import get_arguments
 from ..annotation.relations import Relation
 from ..evaluation.matching import Match
+from ..facts.grouping import group_mentions
 from ..pairs.classes import Link
 from ..pairs.generator import CandidateGenerator
-from ..pairs.gold import PairKey, argument_keys, pair_key, span_key
+from ..pairs.gold import Annotation, PairKey, argument_keys, pair_key
+from ..pairs.keys import span_key
 from ..training.evaluation import CorpusPredictions
 
 
@@ -39,8 +42,14 @@ class Outcome(NamedTuple):
 def find_outcomes(run: CorpusPredictions) -> list[Outcome]:
     """Each gold relation occurs once, and so does each predicted one that can be judged."""
     found = run.vote(run.pipe.voters)
-    per_doc = zip(run.examples, found, run.matcher(found), _judged_pairs(run), strict=True)
-    return [outcome for each in per_doc for outcome in _compare(*each, run.pipe.generator)]
+    find = partial(_find_keys, run.pipe.generator)
+    keys = map(find, run.examples, run.matcher.golds, _pairs(run), strict=True)
+    per_doc = zip(run.examples, found, run.matcher(found), keys, strict=True)
+    return [
+        outcome
+        for eg, own, matches, keys in per_doc
+        for outcome in _compare(eg, own, matches, *keys)
+    ]
 
 
 def count_misses(outcomes: Iterable[Outcome]) -> dict[str, int]:
@@ -53,22 +62,36 @@ def count_misses(outcomes: Iterable[Outcome]) -> dict[str, int]:
     }
 
 
-def _judged_pairs(run: CorpusPredictions) -> Iterator[set[PairKey]]:
+def _pairs(run: CorpusPredictions) -> Iterator[set[PairKey]]:
     for batch in run.batches:
         keys, pairs = argument_keys(batch.candidates.arguments), batch.candidates.pairs.tolist()
         for start, end in pairwise(batch.candidates.doc_bounds()):
             yield {pair_key(keys[a], keys[b]) for a, b in pairs[start:end]}
 
 
+def _find_keys(
+    generator: CandidateGenerator, example: Example, gold: Annotation, pairs: set[PairKey]
+) -> tuple[set[Any], set[Any]]:
+    """The arguments that were found and the pairs that were judged, as the matches name them."""
+    doc, label_map = example.predicted, generator.label_map
+    if gold.facts is None:
+        return {span_key(s, label_map) for s in get_arguments(doc, generator.spans_key)}, pairs
+    owners = defaultdict(list)
+    for entity in group_mentions(doc, spans_key=generator.spans_key):
+        if (number := gold.facts.identify(entity)) is not None:
+            for span in entity.mentions:
+                owners[span_key(span, label_map)].append(number)
+    judged = {(*sorted(ends),) for a, b in pairs for ends in product(owners[a], owners[b])}
+    return {number for numbers in owners.values() for number in numbers}, judged
+
+
 def _compare(
     example: Example,
     predicted: Sequence[Relation],
     matches: list[Match],
-    judged: set[PairKey],
-    generator: CandidateGenerator,
+    found: set[Any],
+    judged: set[Any],
 ) -> Iterator[Outcome]:
-    arguments = get_arguments(example.predicted, generator.spans_key)
-    found = {span_key(span, generator.label_map) for span in arguments}
     for pair, group in groupby(matches, lambda match: match.pair):
         own = list(group)
         wrong = {m.link: predicted[m.number] for m in own if m.number is not None and not m.gold}

@@ -40,7 +40,9 @@ def make_report(
     return environment.from_string(page).render(
         title=title,
         scores=scores,
-        labels=[*scores["rel_per_type"]],
+        prefix=run.matcher.prefix,
+        noun=run.matcher.noun,
+        labels=[*scores[f"{run.matcher.prefix}_per_type"]],
         unrelated=NO_RELATION,
         confusion=confusion,
         reversals=Counter(_label(each.gold) for each in errors if each.kind == Kind.REVERSED),
@@ -102,7 +104,7 @@ def _describe(error: Outcome, run: CorpusPredictions) -> dict[str, Any]:
         arcs.append(Arc(marked, f"gold: {gold.label}", _GOLD))
     if error.predicted is not None:
         arcs.append(Arc(error.predicted, caption(error.predicted), _PREDICTED, "dashed"))
-    ends = [arcs[0].relation.head, arcs[0].relation.tail]
+    ends = [end for arc in arcs for end in (arc.relation.head, arc.relation.tail)]
     passage = Sentences(ends[0].doc).around(ends, _CONTEXT_TOKENS)
     spans = [span for span in found if passage.start <= span.start and span.end <= passage.end]
     return {

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
+from .facts import get_facts
+from .gold_facts import count_gold_facts
 from .relations import get_relations
 
 # A larger corpus is streamed in training.
@@ -25,8 +27,10 @@ def take_sample[Item](items: Iterable[Item], get_doc: Callable[[Item], Doc]) -> 
     for n_items, item in enumerate(items, start=1):
         doc = get_doc(item)
         relations = get_relations(doc)
-        n_relations += len(relations)
+        n_facts = count_gold_facts(doc)
+        n_relations += len(relations) + n_facts
         names = {name for r in relations for name in (r.label, r.head.label_, r.tail.label_)}
+        names |= {fact.label for fact in (get_facts(doc) if n_facts else ())}
         names |= {span.label_ for group in (doc.ents, *doc.spans.values()) for span in group}
         if not names <= seen:
             seen |= names

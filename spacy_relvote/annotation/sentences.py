@@ -18,10 +18,13 @@ class Sentences:
     def has_edge(self, token: int) -> bool:
         return self.edges[bisect_left(self.edges, token)] == token
 
+    def number(self, token: int) -> int:
+        return bisect_right(self.edges, token) - 1
+
     def around(self, spans: Sequence[Span], margin: int) -> Span:
         """The sentences that hold the spans, up to `margin` tokens outside them."""
         start, end = extent_of(spans)
-        first = self.edges[bisect_right(self.edges, start) - 1]
+        first = self.edges[self.number(start)]
         last = self.edges[bisect_left(self.edges, end)]
         return self._doc[max(first, start - margin) : min(last, end + margin)]
 

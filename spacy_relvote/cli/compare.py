@@ -56,17 +56,18 @@ def compare(
         for model, nlp in pipelines.items()
     }
     matches = ([*runs[model].matcher(runs[model].vote(voters))] for model, voters in sides)
-    result = compare_matches(*matches, n_resamples=resamples, seed=seed)
+    prefix = runs[model_a].matcher.prefix
+    result = compare_matches(*matches, n_resamples=resamples, seed=seed, prefix=prefix)
 
-    print(f"With {entities} entities.")
+    print(f"With {entities} entities{', by facts' * (prefix == 'fact')}.")
     systems: dict[str, Any] = {"entities": entities}
     for key, (model, voters) in zip("ab", sides, strict=True):
         print(f"{key.upper()}: {model} ({', '.join(voters)})")
         systems[key] = {"model": model, "voters": voters}
     rows = [
-        *result["rel_per_type"].items(),
-        ("(micro)", result["rel_micro_f"]),
-        ("(macro)", result["rel_macro_f"]),
+        *result[f"{prefix}_per_type"].items(),
+        ("(micro)", result[f"{prefix}_micro_f"]),
+        ("(macro)", result[f"{prefix}_macro_f"]),
     ]
     print_table(("Label", "F of A", "F of B", "B - A", "95% interval", "p"), list(map(_row, rows)))
     write_json(output, {**systems, **result})

@@ -39,7 +39,7 @@ def debug(
     held = None if dev is None else Corpus.of(_read(dev, base))
     labels, dev_labels = train.count_labels(), held.count_labels() if held else Counter[str]()
     n_empty = sum(not gold.links for gold in train.golds)
-    print(f"{data}: {len(train.docs)} documents, {n_empty} of them without relations.")
+    print(f"{data}: {len(train.docs)} documents, {n_empty} of them without {train.noun}.")
     print_table(
         ("Label", "Count", "In dev", "Types, head to tail"),
         [

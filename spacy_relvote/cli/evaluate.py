@@ -31,7 +31,7 @@ lazy from ..training.evaluation import (
     score_corpus,
 )
 
-_OVERALL = ("rel_micro_p", "rel_micro_r", "rel_micro_f", "rel_macro_f")
+_OVERALL = ("micro_p", "micro_r", "micro_f", "macro_f")
 _TITLES = {Entities.gold: "With gold entities", Entities.predicted: "End to end, from strings"}
 _KEYS = {Entities.gold: "gold_entities", Entities.predicted: "end_to_end"}
 
@@ -66,18 +66,20 @@ def evaluate(
         summaries[other] = _summarise(beside, other)
     scores = {**summaries[main], **score_corpus(run), "misses": count_misses(outcomes)}
     scores |= {"entities": main} | {_KEYS[mode]: each for mode, each in summaries.items()}
-    print(f"{_TITLES[main]}:")
+    prefix, noun = run.matcher.prefix, run.matcher.noun
+    overall = [f"{prefix}_{name}" for name in _OVERALL]
+    print(f"{_TITLES[main]}{', by facts' * (noun == 'facts')}:")
     print_table(
         ("Label", "P", "R", "F", "Gold"),
         [
             (label, *percent(each, "prf"), each["support"])
-            for label, each in scores["rel_per_type"].items()
+            for label, each in scores[f"{prefix}_per_type"].items()
         ],
     )
     print_table(
         ("Voter", "P", "R", "Micro-F", "Macro-F"),
         [
-            (name, *percent(each, _OVERALL))
+            (name, *percent(each, overall))
             for name, each in [*scores["voters"].items(), ("(vote)", scores)]
         ],
     )
@@ -87,8 +89,8 @@ def evaluate(
     )
     print(f"Calibration error: {100 * scores['calibration_error']:.2f} points")
     misses = (f"{count} {cause.replace('_', ' ')}" for cause, count in scores["misses"].items())
-    print(f"Gold relations missed: {', '.join(misses)}")
-    _print_summaries(summaries)
+    print(f"Gold {noun} missed: {', '.join(misses)}")
+    _print_summaries(summaries, overall[:3])
     write_json(output, scores)
     if report is not None:
         title = f"{model} on {data}, with {main} entities"
@@ -106,11 +108,11 @@ def _summarise(run: CorpusPredictions, mode: Entities) -> dict[str, Any]:
     return summary
 
 
-def _print_summaries(summaries: dict[Entities, dict[str, Any]]) -> None:
+def _print_summaries(summaries: dict[Entities, dict[str, Any]], keys: list[str]) -> None:
     rows: list[tuple[str, ...]] = []
     for mode, each in summaries.items():
-        rows.append((_TITLES[mode], *percent(each, _OVERALL[:3])))
-        rows.append(("- baseline: every pair related", *percent(each["baseline"], _OVERALL[:3])))
+        rows.append((_TITLES[mode], *percent(each, keys)))
+        rows.append(("- baseline: every pair related", *percent(each["baseline"], keys)))
         if "ents_f" in each:
             rows.append(("- the entities alone", *percent(each, ("ents_p", "ents_r", "ents_f"))))
     print_table(("Summary", "P", "R", "Micro-F"), rows)

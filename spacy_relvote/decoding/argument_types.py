@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from ..pairs.classes import Link
-from ..pairs.gold import Annotation, SpanKey
+from ..pairs.gold import Annotation
+from ..pairs.keys import SpanKey
 
 # For a label, the types of head and tail that it may have. One that is not listed may have any.
 ArgumentTypes = Mapping[str, frozenset[tuple[str, str]]]
@@ -20,7 +21,7 @@ def count_types(golds: Iterable[Annotation]) -> Counter[tuple[str, str, str]]:
     return Counter(
         _directed(link, first[2], second[2])
         for gold in golds
-        for (first, second), link in gold.relations
+        for (first, second), link in gold.listed
     )
 
 

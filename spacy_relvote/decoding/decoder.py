@@ -14,6 +14,7 @@ from ..errors import RelvoteError
 from ..pairs.classes import BACKWARD, SYMMETRIC, Classes
 from .argument_types import ArgumentTypes, may_link
 from .calibration import Calibration, best_other
+from .pooling import pool_bags
 from .predictions import Predictions, describe_choice
 from .voting import vote
 
@@ -84,6 +85,21 @@ class Decoder:
         A relation's probability is the voters' mean for the classes that hold it. Under a
         threshold, a pair gets what passes of its likeliest related class.
         """
+        candidates = predictions.candidates
+        if candidates.bags is None or not len(candidates.pairs):
+            pairs, links, shares, rivals = self._vote(predictions)
+        else:
+            allowed = self._allowed(predictions)
+            pairs, links, shares, rivals = pool_bags(predictions, candidates.bags, allowed)
+        sureness = np.array([*map(get_entity_score, candidates.arguments.spans)], np.float32)
+        doubts = 1 - sureness[candidates.pairs[pairs]].prod(axis=1)
+        evidence = np.array([shares, *rivals, doubts])
+        scores = self.calibration(evidence)
+        kept = scores >= self._least_scores(predictions.classes)[links]
+        return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
+
+    def _vote(self, predictions: Predictions) -> tuple[Array, Array, Array, Array]:
+        """Each relation's pair, link, probability and rivals."""
         classes, probabilities = predictions.classes, predictions.probabilities
         holds, means = classes.holds, probabilities.mean(axis=0)
         is_open = np.ones(len(means), bool)
@@ -99,13 +115,7 @@ class Decoder:
         pairs, links = (holds[winners] & is_open[:, None]).nonzero()
         shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
         rivals = _rivals(predictions, holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
-        candidates = predictions.candidates
-        sureness = np.array([*map(get_entity_score, candidates.arguments.spans)], np.float32)
-        doubts = 1 - sureness[candidates.pairs[pairs]].prod(axis=1)
-        evidence = np.array([shares, *rivals[:, pairs], doubts])
-        scores = self.calibration(evidence)
-        kept = scores >= self._least_scores(classes)[links]
-        return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
+        return pairs, links, shares, rivals[:, pairs]
 
     def decode(self, predictions: Predictions, source: str | None = None) -> list[list[Relation]]:
         """Each Doc's relations."""

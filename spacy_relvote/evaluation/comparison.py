@@ -17,6 +17,7 @@ def compare_matches(
     *,
     n_resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
+    prefix: str = "rel",
 ) -> dict[str, Any]:
     """The paired bootstrap of two systems' matches in each document, under the scorer's keys."""
     labels = sorted({match.link.label for matches in (*a, *b) for match in matches})
@@ -26,9 +27,9 @@ def compare_matches(
         "documents": len(a),
         "resamples": n_resamples,
         "seed": seed,
-        "rel_micro_f": asdict(result.micro),
-        "rel_macro_f": asdict(result.macro),
-        "rel_per_type": dict(zip(labels, map(asdict, result.per_label), strict=True)),
+        f"{prefix}_micro_f": asdict(result.micro),
+        f"{prefix}_macro_f": asdict(result.macro),
+        f"{prefix}_per_type": dict(zip(labels, map(asdict, result.per_label), strict=True)),
     }
 
 

@@ -15,7 +15,8 @@ from ..decoding.calibration import Calibration, calibration_error
 from ..decoding.decoder import DEFAULT_THRESHOLD, Decoder
 from ..decoding.predictions import Predictions
 from ..pairs.candidates import Candidates
-from ..pairs.gold import SpanKey, argument_keys
+from ..pairs.gold import argument_keys
+from ..pairs.keys import SpanKey
 from .matching import Matcher
 from .scorer import score_matches
 
@@ -45,7 +46,9 @@ def fit_decoder(
     best = max(row["f"] for row in report_confidence(found, matcher)["thresholds"])
     threshold = min(max(round(best / 2, 1), LEAST_SCORE), DEFAULT_THRESHOLD)
     decoder = replace(decoder, thresholds=dict.fromkeys(batches[0].classes.labels, threshold))
-    return _fit_cascade(decoder, batches, matcher) if cascade else decoder
+    # A bag's score needs all of its pairs.
+    is_cascaded = cascade and batches[0].candidates.bags is None
+    return _fit_cascade(decoder, batches, matcher) if is_cascaded else decoder
 
 
 def _fit_cascade(decoder: Decoder, batches: Sequence[Predictions], matcher: Matcher) -> Decoder:
@@ -86,9 +89,10 @@ def _argument_keys_by_doc(candidates: Candidates) -> Iterator[list[SpanKey]]:
 
 def _judge(found: Sequence[Sequence[Relation]], matcher: Matcher) -> tuple[Array, Array, int]:
     """The places of the relations that can be judged, which are right, and the gold count."""
-    verdicts, start, n_gold = dict[int, bool](), 0, 0
+    verdicts, start, n_gold = list[tuple[int, bool]](), 0, 0
     for relations, matches in zip(found, matcher(found), strict=True):
-        verdicts |= {start + m.number: bool(m.gold) for m in matches if m.number is not None}
+        verdicts += [(start + m.number, bool(m.gold)) for m in matches if m.number is not None]
         n_gold += sum(match.gold is not None for match in matches)
         start += len(relations)
-    return np.array([*verdicts], np.int64), np.array([*verdicts.values()], float), n_gold
+    places, is_right = np.array(verdicts, np.int64).reshape(-1, 2).T
+    return places, is_right.astype(float), n_gold

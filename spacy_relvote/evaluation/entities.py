@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotation.arguments import find_entities
-from ..pairs.gold import LabelMap, SpanKey, span_key
+from ..pairs.keys import LabelMap, SpanKey, span_key
 
 
 def score_entities(

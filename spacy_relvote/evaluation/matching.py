@@ -9,7 +9,9 @@ from spacy.tokens import Doc
 
 from ..annotation.relations import Relation, is_annotated
 from ..pairs.classes import Link
-from ..pairs.gold import Annotation, LabelMap, PairKey, link_of, symmetric_labels
+from ..pairs.gold import Annotation, PairKey, link_of, symmetric_labels
+from ..pairs.gold_facts import EntityPair
+from ..pairs.keys import LabelMap
 
 NOT_ANNOTATED = (
     "Set doc._.relations on every gold Doc (to [] where it has none), and save the Docs with "
@@ -20,7 +22,7 @@ NOT_ANNOTATED = (
 class Match(NamedTuple):
     """A link that is gold, predicted or both. `number` is its place among the predictions."""
 
-    pair: PairKey
+    pair: PairKey | EntityPair
     link: Link
     gold: Relation | None
     number: int | None
@@ -32,17 +34,24 @@ class Matcher:
     Every gold relation counts, whether or not its arguments were found.
     """
 
+    # What the names of the scores start with, and what they count.
+    prefix, noun = "rel", "relations"
+
     def __init__(
         self,
         references: Sequence[Doc],
         symmetric: Collection[str],
         label_map: LabelMap,
         optional: Collection[str] = (),
+        spans_key: str | None = None,
     ) -> None:
         """The `optional` labels are unjudged if no reference has them."""
-        self._label_map = label_map
+        self._label_map, self._spans_key = label_map, spans_key
         self._symmetric = {*symmetric, *symmetric_labels(references)}
-        self.golds = [Annotation.read(doc, label_map, self._symmetric) for doc in references]
+        self.golds = [
+            Annotation.read(doc, label_map, self._symmetric, by_facts=self.prefix == "fact")
+            for doc in references
+        ]
         self._is_annotated = [*map(is_annotated, references)]
         self._unjudged = {*optional} - {k.label for gold in self.golds for _, k in gold.relations}
 

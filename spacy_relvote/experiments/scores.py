@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from ..decoding.predictions import Predictions
 from ..errors import RelvoteError
 from ..evaluation.confidence import fit_decoder
-from ..evaluation.matching import Matcher
+from ..evaluation.scorer import make_matcher
 from ..pairs.candidates import Candidates
 from ..pairs.classes import Classes
 from ..pairs.generator import Scope
@@ -43,7 +43,8 @@ class GridScorer:
         pipe, parts = self._setups[key]
         record = runs[0].record()
         classes, decoder = Classes(record["classes"]), pipe.decoder.from_cfg(record)
-        label_map = pipe.generator.label_map
+        options: dict[str, Any] = {"label_map": pipe.generator.label_map}
+        options |= {"symmetric": classes.symmetric, "spans_key": pipe.generator.spans_key}
         assert pipe.scorer is not None
 
         scores: list[dict[str, Any]] = []
@@ -52,7 +53,7 @@ class GridScorer:
             voters = [str(number) for number in range(len(probabilities))]
             predictions = Predictions(candidates, classes, voters, probabilities)
             if not scores:
-                matcher = Matcher([eg.reference for eg in examples], classes.symmetric, label_map)
+                matcher = make_matcher([eg.reference for eg in examples], **options)
                 pipe.decoder = fit_decoder(
                     decoder,
                     [predictions],
@@ -60,7 +61,9 @@ class GridScorer:
                     cascade=pipe.model.attrs["cascade"] and len(runs) == 1,
                 )
             pipe.set_annotations(candidates.docs, predictions)
-            scores.append(pipe.scorer(examples, symmetric=classes.symmetric, label_map=label_map))
+            own = pipe.scorer(examples, **options)
+            # A grid's settings and tables have one name for each score, whatever it counts.
+            scores.append({key.replace("fact_", "rel_"): value for key, value in own.items()})
         return scores
 
     def _set_up(self, run: Run) -> _Setup:

@@ -12,9 +12,10 @@ from ..errors import RelvoteError, check_range
 from ..io.provenance import fingerprint, get_stamp
 from ..pairs.candidates import Candidates
 from ..pairs.tokens import ANNOTATIONS, Tokens
-from .atoms import Atoms
+from .atoms import Atom, Atoms
 from .chunks import Chunks
 from .descriptions import FeatureDescriber
+from .entity_atoms import EntityAtoms
 from .paths import Paths, find_paths
 from .schema import Schema, have_vectors
 from .table import Features
@@ -116,13 +117,11 @@ class Extractor:
     def describe(self, candidates: Candidates, schema: Schema) -> list[tuple[int, str, str]]:
         """The table row, template and meaning of each log-linear feature of a single pair."""
         token_keys = self._read_token_features(candidates, schema.token_data)
-        paths = find_paths(candidates.tokens, *candidates.arguments.heads[candidates.pairs.T])
-        make_atoms = Atoms(candidates, Chunks(candidates.tokens), token_keys, self.templates.atoms)
-        atoms = make_atoms(candidates.pairs, paths)
+        ((_, paths, atoms),) = self._atoms(candidates, Chunks(candidates.tokens), token_keys)
         describe = FeatureDescriber(candidates, atoms, paths.tokens.values)
         return [
             (place + 1, "+".join(parts), ", ".join(describe(part, position) for part in parts))
-            for parts, _, keys, applies in self.templates.fill(atoms, 1)
+            for parts, _, keys, applies in self._templates_for(candidates).fill(atoms, 1)
             for position, place in enumerate(find(keys, schema.indicators).tolist())
             if place >= 0 and applies[position]
         ]
@@ -170,11 +169,31 @@ class Extractor:
         self, candidates: Candidates, chunks: Chunks, token_keys: Mapping[str, Array]
     ) -> Iterator[tuple[Array, Paths, Array, Array]]:
         """Each block's pairs and paths, and the pair number and key of its firing features."""
-        atoms = Atoms(candidates, chunks, token_keys, self.templates.atoms)
+        for pairs, paths, atoms in self._atoms(candidates, chunks, token_keys):
+            yield pairs, paths, *self._templates_for(candidates)(atoms, len(pairs))
+
+    def _templates_for(self, candidates: Candidates) -> Templates:
+        return self.templates if candidates.bags is None else self.templates.for_facts
+
+    def _atoms(
+        self, candidates: Candidates, chunks: Chunks, token_keys: Mapping[str, Array]
+    ) -> Iterator[tuple[Array, Paths, dict[str, Atom]]]:
+        of_pairs, bags = (
+            Atoms(candidates, chunks, token_keys, self.templates.atoms),
+            candidates.bags,
+        )
+        of_entities = bags and EntityAtoms(candidates, bags)
         for start in range(0, len(candidates.pairs), _BLOCK_SIZE):
-            pairs = candidates.pairs[start : start + _BLOCK_SIZE]
+            pairs = candidates.pairs[rows := slice(start, start + _BLOCK_SIZE)]
             paths = find_paths(candidates.tokens, *candidates.arguments.heads[pairs.T])
-            yield pairs, paths, *self.templates(atoms(pairs, paths), len(pairs))
+            atoms = of_pairs(pairs, paths)
+            if bags and of_entities:
+                atoms |= of_entities(pairs, bags.take(rows))
+                # The words of whole sentences between two mentions say little of them.
+                for name in ("WBO", "BIGRAM"):
+                    words: Any = atoms[name]
+                    atoms[name] = words.keep(atoms["NSB"][words.rows] == 0)
+            yield pairs, paths, atoms
 
 
 def build_extractor(

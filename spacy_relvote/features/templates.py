@@ -1,6 +1,7 @@
 """Log-linear feature templates: conjunctions of atoms, written `A+B`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from spacy.strings import get_string_id
@@ -9,6 +10,7 @@ from ..arrays.keys import Array, field_weights
 from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError
 from .atoms import ATOMS, BAGS, Atom
+from .entity_atoms import ENTITY_BAGS
 
 PAPER_TEMPLATES = (
     *("WM1", "WM2", "WM1ALL", "WM2ALL", "HM1", "HM2", "HM1+HM2"),
@@ -24,6 +26,21 @@ PAPER_TEMPLATES = (
     *("ET1+ET2+SameNP", "ET1+ET2+SamePP", "ET1+ET2+SameVP", "PTP", "PTP+TOP", "PTP+HM1+HM2"),
 )
 
+# What a corpus of facts adds.
+_OF_ENTITIES = (
+    *("ID{}", "NAME{}", "WORD{}", "BEFORE{}", "AFTER{}", "COUNT{}", "PLACE{}", "ORDER{}"),
+    *("SPECIFIC{}", "RANK{}+PEERS{}", "RANK{}+PLACE{}", "ACROSS+PARTNERS{}"),
+    *("ACROSS+RANK{}", "ACROSS+PLACE{}", "ACROSS+PEERS{}"),
+)
+_OF_BAGS = (
+    *("TOGETHER", "SENTENCE", "ID1+ID2", "NAME1+NAME2", "ACROSS+RANK1+RANK2"),
+    *("ACROSS+PLACE1+PLACE2", "ACROSS+PARTNERS1+PARTNERS2"),
+)
+FACT_TEMPLATES = (
+    *(f"TYPE{n}+{each.replace('{}', n)}" for each in _OF_ENTITIES for n in "12"),
+    *(f"TYPE1+TYPE2+{each}" for each in _OF_BAGS),
+)
+
 # What each token feature adds.
 _TOKEN_TEMPLATES = ("{0}.ALL1", "{0}.ALL2", "{0}.HEAD1+{0}.HEAD2", "{0}.PATH")
 _TOKEN_BAGS = (".ALL1", ".ALL2", ".PATH")
@@ -32,7 +49,10 @@ _TOKEN_BAGS = (".ALL1", ".ALL2", ".PATH")
 class Templates:
     """Turns the atoms of a block of pairs into the keys of the features that fire."""
 
-    def __init__(self, names: Sequence[str], token_features: Sequence[str] = ()) -> None:
+    def __init__(
+        self, names: Sequence[str], token_features: Sequence[str] = (), *, facts: bool = False
+    ) -> None:
+        self._given = names, token_features
         for name in names:
             parts = name.split("+")
             if not set(parts) <= set(ATOMS) or set(parts[:-1]) & set(BAGS):
@@ -42,11 +62,16 @@ class Templates:
                 )
         self.names = [
             *names,
+            *(FACT_TEMPLATES if facts else ()),
             *(each.format(n) for n in token_features for each in _TOKEN_TEMPLATES),
         ]
         templates = [name.split("+") for name in self.names]
         self.atoms = {part for parts in templates for part in parts}
-        bags = {*BAGS, *(name + end for name in token_features for end in _TOKEN_BAGS)}
+        bags = {
+            *BAGS,
+            *ENTITY_BAGS,
+            *(name + end for name in token_features for end in _TOKEN_BAGS),
+        }
         self._singles = sorted(self.atoms - bags)
         self._bags = {n: parts[-1] for n, parts in enumerate(templates) if parts[-1] in bags}
         self._is_single = np.array([parts[-1] not in bags for parts in templates], bool)[:, None]
@@ -61,6 +86,10 @@ class Templates:
                 if part not in bags:
                     self._parts[place, number] = 1 + self._singles.index(part)
                     self._weights[place, number] = weight
+
+    @cached_property
+    def for_facts(self) -> Templates:
+        return Templates(*self._given, facts=True)
 
     def __call__(self, atoms: Mapping[str, Atom], n_pairs: int) -> tuple[Array, Array]:
         """The pair number and the key of every firing feature."""

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from ..arrays.keys import Array, distinct
 from ..errors import RelvoteError
 from .argument_table import Arguments
+from .bags import Bags
 from .tokens import Tokens
 
 # Returns (pairs, 2) argument numbers. A pair is unordered: its class carries the direction.
@@ -19,12 +20,16 @@ TypePair = tuple[str, str]
 
 @dataclass(frozen=True)
 class Candidates:
-    """A batch of Docs with its `pairs`: (pairs, 2) argument numbers, all in text order."""
+    """A batch of Docs with its `pairs`: (pairs, 2) argument numbers, all in text order.
+
+    For a pipe that learned from facts, the pairs are in the order of their `bags` instead.
+    """
 
     docs: Sequence[Doc]
     tokens: Tokens
     arguments: Arguments
     pairs: Array
+    bags: Bags | None = None
 
     @classmethod
     def find(
@@ -36,6 +41,13 @@ class Candidates:
         pairs = np.array([np.minimum(one, other), np.maximum(one, other)]).T
         places, _ = distinct(pairs[:, 0] * len(arguments.spans) + pairs[:, 1])
         return cls(docs, tokens, arguments, pairs[places])
+
+    def in_bags(self, spans_key: str | None) -> Candidates:
+        bags, pairs = Bags.gather(self.docs, spans_key, self.arguments, self.pairs)
+        return replace(self, pairs=pairs, bags=bags)
+
+    def take(self, rows: Array) -> Candidates:
+        return replace(self, pairs=self.pairs[rows], bags=self.bags and self.bags.take(rows))
 
     def type_pairs(self) -> tuple[list[TypePair], Array]:
         """The combinations of types that occur, and each pair's number among them."""
@@ -52,7 +64,7 @@ class Candidates:
             return self
         combinations, places = self.type_pairs()
         wanted = np.array([each not in unwanted for each in combinations])
-        return replace(self, pairs=self.pairs[wanted[places]])
+        return self.take(wanted[places])
 
     def doc_bounds(self) -> Array:
         """Doc `i` has the pairs from `bounds[i]` to `bounds[i + 1]`."""

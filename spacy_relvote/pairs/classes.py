@@ -34,6 +34,9 @@ class Classes:
         self.distinct_links = sorted(every_link)
         self.label_numbers = np.array([self.labels.index(k.label) for k in self.distinct_links])
         self.is_backward = np.array([k.direction == BACKWARD for k in self.distinct_links])
+        # For each class, the one with its directions reversed, if there is one.
+        reversals = (frozenset(Link(k, -way) for k, way in links) for links in self.links)
+        self.opposites = np.array([self._numbers.get(links, 0) for links in reversals])
         # (classes, distinct links)
         self.holds = np.array([[k in links for k in self.distinct_links] for links in self.links])
 

@@ -13,7 +13,7 @@ from ..errors import RelvoteError
 from ..text.clean_doc import CleanDoc, clean_docs
 from .argument_table import Arguments
 from .candidates import Candidates, PairSuggester, TypePair
-from .gold import LabelMap
+from .keys import LabelMap
 from .suggester import Reach, SentencePairs
 from .tokens import Tokens
 
@@ -28,6 +28,8 @@ class Scope(NamedTuple):
     unrelated: frozenset[TypePair] = frozenset()
     # The model needs what cleaning would remove, so it reads Docs as they are.
     verbatim: bool = False
+    # The corpus labelled facts, so pairs are judged in bags.
+    facts: bool = False
 
     def to_cfg(self) -> dict[str, Any]:
         reach, unrelated = self.reach._asdict(), sorted(self.unrelated)
@@ -37,7 +39,8 @@ class Scope(NamedTuple):
     def from_cfg(cls, cfg: Mapping[str, Any]) -> Self:
         unrelated = frozenset(map(tuple, cfg.get("unrelated", ())))
         reach = Reach(**cfg.get("reach", {}))
-        return cls(cfg.get("spans_key"), reach, unrelated, cfg.get("verbatim", False))
+        verbatim, facts = (cfg.get(name, False) for name in ("verbatim", "facts"))
+        return cls(cfg.get("spans_key"), reach, unrelated, verbatim, facts)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class CandidateGenerator:
     spans_key: str | None
     label_map: LabelMap
     verbatim: bool = False
+    facts: bool = False
 
     def __call__(
         self,
@@ -85,7 +89,7 @@ class CandidateGenerator:
         if len(candidates.pairs) > MAX_PAIRS:
             for doc, n_pairs in zip(docs, np.diff(candidates.doc_bounds()).tolist(), strict=True):
                 check_limit(n_pairs, MAX_PAIRS, "candidate pairs", doc[:9])
-        return candidates, unknown
+        return candidates.in_bags(self.spans_key) if self.facts else candidates, unknown
 
     @property
     def crosses_breaks(self) -> bool:
@@ -93,10 +97,11 @@ class CandidateGenerator:
 
     def fitted(self, scope: Scope) -> CandidateGenerator:
         """The same generator, with what was learned where a setting leaves it open."""
-        pairs, (spans_key, reach, _, verbatim) = self.suggester, scope
+        pairs, (spans_key, reach, _, verbatim, facts) = self.suggester, scope
         return replace(
             self,
             verbatim=verbatim,
+            facts=facts,
             suggester=replace(pairs, reach=reach) if isinstance(pairs, SentencePairs) else pairs,
             spans_key=spans_key if self.spans_key is None else self.spans_key,
         )

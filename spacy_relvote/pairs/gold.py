@@ -4,21 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
+from ..annotation.facts import get_facts
 from ..annotation.relations import Relation, get_relations, get_unjudged
 from .argument_table import Arguments
 from .classes import BACKWARD, FORWARD, SYMMETRIC, Link
+from .gold_facts import GoldFacts
+from .keys import LabelMap, SpanKey, span_key
 
-# Start and end character, and entity type.
-SpanKey = tuple[int, int, str]
 PairKey = tuple[SpanKey, SpanKey]
-
-LabelMap = Mapping[str, str | None]
-
-
-def span_key(span: Span, label_map: LabelMap) -> SpanKey:
-    return span.start_char, span.end_char, label_map.get(span.label_) or span.label_
 
 
 def argument_keys(arguments: Arguments) -> list[SpanKey]:
@@ -39,16 +34,26 @@ def link_of(
 
 @dataclass(frozen=True)
 class Annotation:
-    """A Doc's relations and unjudged pairs. In every key the lesser span comes first."""
+    """A Doc's relations and unjudged pairs. In every key the lesser span comes first.
+
+    Where it has `facts`, each of those stands here as the nearest pair of its mentions.
+    """
 
     relations: Mapping[tuple[PairKey, Link], Relation]
     links: Mapping[PairKey, frozenset[Link]]
     unjudged_pairs: frozenset[PairKey]
     unjudged_labels: frozenset[str]
+    # The keys of `relations`, each as often as there are facts that it stands for.
+    listed: Collection[tuple[PairKey, Link]]
+    facts: GoldFacts | None
 
     @classmethod
-    def read(cls, doc: Doc, label_map: LabelMap, symmetric: Collection[str]) -> Annotation:
-        relations = {link_of(each, label_map, symmetric): each for each in get_relations(doc)}
+    def read(
+        cls, doc: Doc, label_map: LabelMap, symmetric: Collection[str], *, by_facts: bool = False
+    ) -> Annotation:
+        facts = GoldFacts(doc, label_map, symmetric) if by_facts else None
+        listed = facts.relations.values() if facts else get_relations(doc)
+        relations = {link_of(each, label_map, symmetric): each for each in listed}
         links = defaultdict(set)
         for pair, link in relations:
             links[pair].add(link)
@@ -59,6 +64,8 @@ class Annotation:
             {pair: frozenset(each) for pair, each in links.items()},
             frozenset(pairs),
             unjudged.labels,
+            [link_of(each, label_map, symmetric) for each in listed] if facts else relations,
+            facts,
         )
 
     def links_from(self, first: SpanKey, second: SpanKey) -> frozenset[Link]:
@@ -76,8 +83,9 @@ class Annotation:
 
 
 def symmetric_labels(docs: Collection[Doc]) -> set[str]:
-    """The labels that any relation in the Docs marks as symmetric."""
-    return {each.label for doc in docs for each in get_relations(doc) if each.symmetric}
+    """The labels that any relation or fact in the Docs marks as symmetric."""
+    labels = {each.label for doc in docs for each in get_relations(doc) if each.symmetric}
+    return labels | {each.label for doc in docs for each in get_facts(doc) if each.symmetric}
 
 
 def pair_key(first: SpanKey, second: SpanKey) -> PairKey:

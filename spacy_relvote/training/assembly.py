@@ -20,7 +20,7 @@ from ..pipeline.components import (
     relation_pipes,
     remove_unused,
 )
-from ..pipeline.factories import SENTENCIZER, TAGGER
+from ..pipeline.factories import MERGER, SENTENCIZER, TAGGER
 from ..pipeline.names import NAME_TAGGER, add_name_tagger
 from ..text.clean_doc import find_clean_text
 from .corpus import read_configured
@@ -87,9 +87,7 @@ class _AttachBase:
                 full.add_pipe(settings.pop("factory"), name, config=settings)
             elif settings != of_base[name] and settings.get("model") != of_base[name].get("model"):
                 raise RelvoteError(f"{self._base} has a component '{name}' too. Rename yours.")
-        guard_entities(full)
-        full.config = _saved_config(nlp, full)
-        return full
+        return _complete(nlp, full)
 
 
 def _stands_alone(nlp: Language) -> bool:
@@ -107,7 +105,14 @@ def _stands_alone(nlp: Language) -> bool:
 def _copy_without_vectors(nlp: Language) -> Language:
     full = load_model_from_config(nlp.config.copy(), meta={"sources": nlp.meta.get("sources", [])})
     full.tokenizer.from_bytes(nlp.tokenizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])  # type: ignore[union-attr]
+    return _complete(nlp, full)
+
+
+def _complete(nlp: Language, full: Language) -> Language:
     guard_entities(full)
+    generator = get_relation_pipe(nlp).generator
+    if generator.facts and MERGER not in full.pipe_factories.values():
+        full.add_pipe(MERGER, config={"spans_key": generator.spans_key})
     full.config = _saved_config(nlp, full)
     return full
 

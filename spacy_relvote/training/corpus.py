@@ -17,6 +17,7 @@ from spacy.vocab import Vocab
 from ..annotation.arguments import (
     has_arguments,
 )
+from ..annotation.gold_facts import count_gold_facts
 from ..annotation.relations import count_relations, is_annotated
 from ..annotation.sampling import Sample, take_sample
 from ..arrays.batching import batch_by_size
@@ -78,7 +79,7 @@ def read_annotated(vocab: Vocab, path: Path, limit: int = 0) -> Iterator[Doc]:
     for place, doc in islice(read_docs(vocab, path), limit or None):
         if not is_annotated(doc):
             raise RelvoteError(f"{place} has no relation annotation. {NOT_ANNOTATED}")
-        has_relation = has_relation or count_relations(doc) > 0
+        has_relation = has_relation or count_relations(doc) + count_gold_facts(doc) > 0
         yield doc
     if not has_relation:
         raise RelvoteError(f"{path} holds no relations. Convert data that has some.")

@@ -51,7 +51,7 @@ class CorpusPredictions:
 
     def score_baseline(self) -> dict[str, Any]:
         guesses = relate_every_pair((each.candidates for each in self.batches), self.matcher.golds)
-        return score_matches(self.matcher(guesses))
+        return score_matches(self.matcher(guesses), self.matcher.prefix)
 
     def vote(
         self, voters: Sequence[str], threshold: float | None = None

@@ -4,7 +4,7 @@ import warnings
 from functools import cached_property
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..annotation.arguments import (
@@ -17,6 +17,7 @@ from ..annotation.arguments import (
     set_arguments,
     spans_nest,
 )
+from ..annotation.facts import get_clusters, set_clusters
 from ..annotation.relations import copy_without_relations
 from ..errors import RelvoteError
 from ..io.provenance import load_pipeline
@@ -114,6 +115,11 @@ class ExampleMaker:
         doc.set_ents([], default="missing")
         for key in (OVERLAPPING_KEY, SPANCAT_KEY):
             doc.spans.pop(key, None)
+        # Raw text will come without ids and clusters.
+        if get_clusters(doc):
+            set_clusters(doc, [])
         if self._entities == "gold":
-            doc.spans[self._spans_key or OVERLAPPING_KEY] = [move_span(s, doc) for s in spans]
+            moved = (move_span(span, doc) for span in spans)
+            given = [Span(doc, span.start, span.end, span.label) for span in moved]
+            doc.spans[self._spans_key or OVERLAPPING_KEY] = given
         return Example(doc, gold)

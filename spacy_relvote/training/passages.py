@@ -7,7 +7,10 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from ..annotation.facts import has_facts
+from ..annotation.gold_facts import count_gold_facts
 from ..annotation.relations import (
+    count_relations,
     get_head,
     get_relations,
     get_unjudged,
@@ -21,6 +24,9 @@ from ..io.provenance import copy_stamp
 
 def cut_passages(doc: Doc, n_tokens: int) -> list[Doc]:
     """Passages of at least `n_tokens`, cut between sentences that no span or relation joins."""
+    # Any two parts of a Doc may hold the entities of a fact, or of what is none.
+    if count_gold_facts(doc) or (has_facts(doc) and not count_relations(doc)):
+        return [doc]
     if len(doc) < 2 * n_tokens or len(starts := _find_cuts(doc, n_tokens)) < 2:
         return [doc]
     columns: Any = doc._get_array_attrs()

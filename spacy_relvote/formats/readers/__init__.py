@@ -13,6 +13,8 @@ from typing import Any
 
 from . import (
     ace,
+    bigbio,
+    bioc,
     brat,
     conllu,
     docbin,
@@ -37,9 +39,9 @@ def _by_name(*readers: Any) -> dict[str, Any]:
 
 
 # In the order in which they are tried.
-FILE_READERS = _by_name(docbin, brat, pubtator, webanno, xmi, conllu, semeval)
+FILE_READERS = _by_name(docbin, brat, pubtator, bioc, webanno, xmi, conllu, semeval)
 JSON_READERS = _by_name(
-    jsonl, labelstudio, doccano, prodigy, ubiai, spert, dygie, docred, tacred, opennre
+    jsonl, bigbio, labelstudio, doccano, prodigy, ubiai, spert, dygie, docred, tacred, opennre
 )
 READERS = {**_by_name(ace, table), **FILE_READERS, **JSON_READERS}
 FORMATS = tuple(sorted(READERS))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from xml.etree.ElementTree import Element
 
 from ..draft import Draft
-from ..record import Extent, Record, RelationRecord, SpanRecord
+from ..record import EntityRecord, Extent, Record, RelationRecord, SpanRecord
 from .jsonl import to_draft
 from .sgm import SgmText
 from .xml_tree import parse_xml
@@ -21,13 +21,16 @@ def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Draft:
         raise ValueError("there is no <document> element; name an annotation file of ACE 2005")
     spans: list[SpanRecord] = []
     numbers: dict[object, int] = {}
+    entities = []
     for entity in document.iterfind("entity"):
+        first = len(spans)
         for mention in entity.iterfind("entity_mention"):
             with _naming(mention):
                 span = _read_span(entity, mention, source)
                 if numbers.setdefault(span.id, len(spans)) != len(spans):
                     raise ValueError("an earlier mention has this ID; give each its own")
                 spans.append(span)
+        entities += [EntityRecord(mentions=[*range(first, len(spans))])] if spans[first:] else []
     relations = []
     for relation in document.iterfind("relation"):
         for mention in relation.iterfind("relation_mention"):
@@ -43,6 +46,7 @@ def read(content: bytes, source: SgmText, *, name: str, domain: str) -> Draft:
         text=source.text,
         spans=spans,
         relations=relations,
+        entities=entities,
         sentences=sentences,
         meta={"domain": domain},
     )

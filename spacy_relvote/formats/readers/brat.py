@@ -15,21 +15,21 @@ from pydantic import BaseModel, ValidationError
 
 from ...errors import RelvoteError
 from ..draft import Draft, DraftRelation, Mention
+from ..fields import name_key
 from ..sources import Source
 from .attributes import NEGATED, describe_unused, negates
 from .brat_config import Config, find_config, to_label
 from .brat_lines import Line, read_lines
+from .concepts import join_mentions
+from .roles import NUMBERED, precedes
 
 HINT = "In brat they are the R, E and * lines of the .ann files."
 CONFIGS = ("annotation.conf", "visual.conf")
 HAS_COPIES = True
 
-# Roles whose names say which is the head.
-_USUAL_ROLES = {
-    *(("head", "tail"), ("head", "child"), ("head", "dependent"), ("governor", "dependent")),
-    *(("subject", "object"), ("subj", "obj"), ("source", "target"), ("from", "to")),
-}
-_NUMBERED = re.compile(r"(?P<stem>.*?)(?P<number>\d{1,9})")
+# Labels which say that their arguments are one thing.
+_SAME = {"equiv", "equivalent", "equivalence", "alias", "same", "sameas", "identity", "identical"}
+_SAME |= {"coref", "coreference", "coreferent"}
 
 
 class _Note(BaseModel):
@@ -69,6 +69,8 @@ class Corpus:
         triggers = {line.id: line.arguments[0][1] for line in lines if line.kind == "E"}
         for link in draft.links:
             link.head, link.tail = (triggers.get(str(end), end) for end in (link.head, link.tail))
+        same = (line for line in lines if line.kind in "R*" and name_key(line.name) in _SAME)
+        join_mentions(draft, ([triggers.get(id, id) for _, id in line.arguments] for line in same))
         yield source.name, draft
 
     def _add(self, draft: Draft, line: Line, config: Config) -> None:
@@ -91,8 +93,8 @@ class Corpus:
     def _is_reversed(self, draft: Draft, line: Line, config: Config) -> bool:
         """A line may list its arguments in any order. Their roles say which is the head."""
         first, second = (role for role, _ in line.arguments)
-        if _precedes(first, second) or _precedes(second, first) or first == second:
-            return _precedes(second, first)
+        if precedes(first, second) or precedes(second, first) or first == second:
+            return precedes(second, first)
         if {first, second} == {*config.roles.get(line.name, ())}:
             return config.roles[line.name][0] == second
         orders = self._roles[0][line.name, frozenset((first, second))]
@@ -107,7 +109,7 @@ class Corpus:
 
     def _unnumbered(self, role: str, event: Line, config: Config) -> str:
         """brat numbers the later fillers of a role: Theme, Theme2. Arg1 and Arg2 are two roles."""
-        if (found := _NUMBERED.fullmatch(role)) is None or role in config.event_roles:
+        if (found := NUMBERED.fullmatch(role)) is None or role in config.event_roles:
             return role
         stem = found["stem"]
         if stem in config.event_roles or any(stem == other for other, _ in event.arguments[1:]):
@@ -130,13 +132,6 @@ class Corpus:
         return orders, event_roles
 
 
-def _precedes(first: str, second: str) -> bool:
-    a, b = _NUMBERED.fullmatch(first), _NUMBERED.fullmatch(second)
-    if a and b and a["stem"].lower() == b["stem"].lower():
-        return int(a["number"]) < int(b["number"])
-    return (first.lower(), second.lower()) in _USUAL_ROLES
-
-
 def _qualify(draft: Draft, line: Line, target: Mention | DraftRelation | None) -> None:
     """Apply an attribute, a normalisation or a note, or else enter it as lost."""
     place = f"{line.id} on {line.arguments[0][1]}"
@@ -144,10 +139,11 @@ def _qualify(draft: Draft, line: Line, target: Mention | DraftRelation | None) -
         if target is None or not _restore(target, line.text):
             draft.other_losses.append((place, "a record has no place for a note"))
     elif line.kind == "N":
-        if isinstance(target, Mention) and line.value and "kb_id" not in target.fields:
-            target.fields["kb_id"] = line.value
+        if isinstance(target, Mention) and line.value:
+            target.fields.setdefault("kb_id", line.value)
+            draft.add_to_entity(line.value, target.key, kb_id=line.value)
         else:
-            draft.other_losses.append((place, "only a span's first normalisation is kept"))
+            draft.other_losses.append((place, "only a span's normalisation is kept"))
     else:
         draft.other_losses.append((place, describe_unused(line.name)))
         if isinstance(target, DraftRelation) and negates(line.name, line.value):

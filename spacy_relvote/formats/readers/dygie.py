@@ -1,12 +1,13 @@
 """DyGIE's layout, as in SciERC: offsets count tokens through the document, end inclusive."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, WrapValidator
 
 from ..draft import INCLUSIVE, Draft, DraftRelation, restore_brackets
 from ..settings import Settings
+from .concepts import join_mentions
 
 HINT = "List them under 'relations'."
 
@@ -23,12 +24,20 @@ def _rows(n_columns: int) -> BeforeValidator:
     return BeforeValidator(flatten)
 
 
+def _or_none(value: Any, validate: Callable[[Any], Any]) -> Any:
+    try:
+        return validate(value or [])
+    except ValidationError:
+        return None
+
+
 class _Document(BaseModel):
     sentences: list[list[str]]
     ner: Annotated[list[tuple[int, int, str]], _rows(3)] = []
     relations: Annotated[list[tuple[int, int, int, int, str]], _rows(5)] = Field(
         [], validation_alias=AliasChoices("relations", "relation")
     )
+    clusters: Annotated[list[list[tuple[int, int]]] | None, WrapValidator(_or_none)] = []
     doc_key: str | int | None = None
     # Where a sentence that stands alone began in its document.
     s_start: int = 0
@@ -63,4 +72,7 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
             if end not in keys:
                 add(*end, None)
         draft.links.append(DraftRelation(keys[ends[0]], keys[ends[1]], label))
+    if document.clusters is None:
+        draft.other_losses.append(("clusters", "they are not lists of [start, end]"))
+    join_mentions(draft, ([keys.get(end, end) for end in each] for each in document.clusters or ()))
     yield draft

@@ -17,6 +17,7 @@ from ..record import Extent
 from ..settings import Ambiguity
 from ..sources import Source
 from .attributes import NEGATED, describe_unused, negates
+from .concepts import add_mention, join_mentions
 from .inception import Copy, choose_copies
 
 # The roles of `--fields` for the features with a relation's label and with a span's type.
@@ -57,6 +58,8 @@ class Document:
     annotations: list[Annotation]
     # The span layers that the file declares relations on.
     bases: set[str] = field(default_factory=set)
+    # The links of each coreference chain.
+    chains: list[list[Extent]] = field(default_factory=list)
 
 
 class Layers:
@@ -81,6 +84,7 @@ class Layers:
         if source.name in self._faults and not copy.loss:
             raise self._faults[source.name]
         draft = replace(document.draft, mentions=[], links=[], other_losses=[], loss=copy.loss)
+        draft.entities = {}
         draft.fields, draft.warnings = {"id": copy.document}, [_UNFINISHED] * (not copy.is_finished)
         layers, unread = self._label_features, Counter[str]()
         joined = {
@@ -91,6 +95,8 @@ class Layers:
                 self._add(draft, each)
             elif not is_built_in(each.layer):
                 unread[each.layer] += 1
+        keys = {mention.parts[0]: mention.key for mention in draft.mentions}
+        join_mentions(draft, ([keys.get(link, link) for link in each] for each in document.chains))
         draft.other_losses += [
             (f"{_short(layer)} {number + 1}", f"no relations join the layer {_short(layer)}")
             for layer, n in unread.items()
@@ -115,9 +121,7 @@ class Layers:
         else:
             mention = Mention(annotation.key, [annotation.extent], labels[0] if labels else None)
             mention.repair = "it has several types, and got the first" if labels[1:] else None
-            if _IDENTIFIER in others:
-                mention.fields["kb_id"] = others.pop(_IDENTIFIER)[0]
-            draft.mentions.append(mention)
+            add_mention(draft, mention, others.pop(_IDENTIFIER, ()))
         if not is_built_in(annotation.layer):
             draft.other_losses += [
                 (annotation.key, describe_unused(name))

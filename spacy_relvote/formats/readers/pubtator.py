@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby, product
+from itertools import groupby
 
 from ...errors import RelvoteError
 from ..draft import Draft, DraftRelation, Mention, try_reading
 from ..lines import describe_undecoded, find_undecoded
 from ..sources import Source
-from .concepts import add_mention, settle_ids, split_ids
+from .concepts import add_facts, add_mention, settle_ids, split_ids
 
 HINT = "In PubTator they are lines of a document's id, a label and two ids, with tabs between."
 
@@ -65,7 +65,6 @@ def _read_document(lines: Sequence[tuple[int, str]], encoding: str | None) -> It
 
 
 def _add_line(draft: Draft, number: int, columns: Sequence[str]) -> None:
-    assert draft.facts is not None
     if columns[0].isdecimal() and columns[1].isdecimal():
         start, end, quote, label, ids = [*columns, "", ""][:5]
         mention = Mention(f"on line {number}", [(int(start), int(end))], label, quote or None)
@@ -74,8 +73,7 @@ def _add_line(draft: Draft, number: int, columns: Sequence[str]) -> None:
     if len(columns) > 3 and columns[0].lstrip("-").isdecimal():
         raise RelvoteError(f"the offsets on line {number} are {columns[0]!r} and {columns[1]!r}")
     label, head, tail, *others = columns
+    add_facts(draft, DraftRelation(head, tail, label))
     # BioRED says there whether the fact is new.
-    fields = {"note": " ".join(others)} if others else {}
-    pairs = [*product(split_ids(head) or [head], split_ids(tail) or [tail])]
-    repair = "it names several ids, and became a fact for each" if pairs[1:] else None
-    draft.facts += [DraftRelation(*pair, label, fields=fields, repair=repair) for pair in pairs]
+    if any(others):
+        draft.other_losses.append((f"line {number}", "a fact's further columns are not read"))

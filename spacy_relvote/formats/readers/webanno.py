@@ -65,6 +65,8 @@ def _parse(source: Source) -> Document:
         if layer.kind == "RL":
             document.bases.update([] if is_built_in(layer.name) else [layer.base])
             document.annotations += _relations(layer, table.rows)
+        elif layer.kind == "CH":
+            document.chains += _chains(layer, table.rows)
         else:
             document.annotations += _spans(layer, table.rows)
     if _TOKEN in document.bases:
@@ -180,6 +182,17 @@ def _spans(layer: _Layer, rows: list[_Row]) -> list[Annotation]:
             edges = [*spans[key].extent, *row.extent]
             spans[key].extent = min(edges), max(edges)
     return [*spans.values()]
+
+
+def _chains(layer: _Layer, rows: list[_Row]) -> list[list[Extent]]:
+    """Each token of a link has its chain's number and the link's, as in `*->2-1`."""
+    chains: dict[str, dict[str, Extent]] = {}
+    for row in rows:
+        cells = "|".join(row.cells[column] for _, column in layer.columns)
+        for chain, link in re.findall(r"->(\d+)-(\d+)", cells):
+            start, _ = chains.setdefault(chain, {}).get(link, row.extent)
+            chains[chain][link] = start, row.extent[1]
+    return [[*links.values()] for links in chains.values()]
 
 
 def _relations(layer: _Layer, rows: list[_Row]) -> Iterator[Annotation]:

@@ -101,7 +101,23 @@ def _parse(source: Source) -> Document:
         for name in ("Token", "Sentence")
     )
     draft = Draft(view.sofa_string, tokens=tokens, sentences=sentences, offsets="exact")
-    return Document(draft, annotations)
+    chains, used = _follow_chains(annotations)
+    return Document(draft, [each for each in annotations if each.key not in used], chains=chains)
+
+
+def _follow_chains(annotations: Sequence[Annotation]) -> tuple[list[list[Extent]], set[str]]:
+    """The links of each coreference chain, and the keys of all their parts."""
+    by_key, chains, used = {each.key: each for each in annotations}, [], set[str]()
+    for chain in annotations:
+        if chain.layer.endswith("Chain") and (following := chain.features.get("first")):
+            links = []
+            used.add(chain.key)
+            while (link := by_key.get(f"xmi:id {following[0]}")) and link.key not in used:
+                used.add(link.key)
+                links.append(link.extent)
+                following = link.features.get("next", ["0"])
+            chains.append(links)
+    return chains, used
 
 
 def _load(root: Element) -> tuple[Any, dict[str, dict[str, bool]]]:

@@ -1,6 +1,6 @@
 """Why a pair got a relation, or did not."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -78,12 +78,14 @@ def explain(
 
     voters = (committee.get_ref(name) for name in predictions.voters)
     tables = [get_table(v.get_ref("log_linear")) for v in voters if v.has_ref("log_linear")]
-    named = extractor.describe(replace(candidates, pairs=candidates.pairs[found]), schema)
+    named = extractor.describe(candidates.take(found[:1]), schema)
     if not tables or not named:
         return Explanation(relation, votes, [])
     rows = np.array([row for row, _, _ in named])
     weights = np.mean([to_numpy(table.read(rows)) for table in tables], axis=0)
     likeliest = np.where(holders, probabilities.mean(axis=0), -1).argmax()
+    if candidates.bags is not None and candidates.bags.is_read_backward[found[0]]:
+        likeliest = classes.opposites[likeliest]
     totals: dict[tuple[str, str], float] = {}
     for (_, *words), weight in zip(named, weights[:, likeliest] - weights[:, 0], strict=True):
         key = words[0], words[1]

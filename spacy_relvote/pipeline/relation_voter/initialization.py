@@ -9,6 +9,7 @@ import numpy as np
 from spacy.training import Example
 
 from ...annotation.arguments import find_spans_key, get_arguments, has_arguments
+from ...annotation.gold_facts import labels_facts
 from ...annotation.relations import is_annotated
 from ...annotation.sampling import take_sample
 from ...arrays.keys import Array
@@ -23,7 +24,7 @@ from ...pairs.classes import Classes, Link
 from ...pairs.generator import CandidateGenerator, Scope
 from ...pairs.gold import Annotation, argument_keys, symmetric_labels
 from ...pairs.suggester import Reach
-from ...pairs.targets import match_gold
+from ...pairs.targets import count_reached, match_gold
 from ...pairs.tokens import SENTENCES
 from .storage import Learned
 
@@ -56,8 +57,9 @@ def learn(
         raise RelvoteError(f"No training example has gold relations. {NOT_ANNOTATED}")
     references = [example.reference for example in examples]
     symmetric = classes.symmetric if classes else {*symmetric, *symmetric_labels(references)}
-    golds = [Annotation.read(doc, generator.label_map, symmetric) for doc in references]
-    gold_links = [link for gold in golds for links in gold.links.values() for link in links]
+    facts = labels_facts(references)
+    golds = [Annotation.read(d, generator.label_map, symmetric, by_facts=facts) for d in references]
+    gold_links = [link for gold in golds for _, link in gold.listed]
     labels = {link.label for link in gold_links}
     if not labels:
         raise RelvoteError(f"None of the {len(golds)} training documents holds a relation.")
@@ -71,9 +73,10 @@ def learn(
     candidates = survey.candidates
     matches = [match for matches in match_gold(candidates, golds) for match in matches]
     link_sets = [links for links, _ in matches]
-    n_missed = len(gold_links) - sum(map(len, link_sets))
+    n_missed = len(gold_links) - count_reached(candidates, golds)
+    kind = "facts" if facts else "relations"
     reach = (
-        f"{n_missed} of the {len(gold_links)} gold relations are not among the "
+        f"{n_missed} of the {len(gold_links)} gold {kind} are not among the "
         f"{len(link_sets)} candidate pairs. A pair is a candidate if both spans are entities of "
         "the Doc, with the gold types after 'label_map', and the 'candidates' setting admits it."
     )
@@ -81,7 +84,9 @@ def learn(
         raise RelvoteError(f"There is nothing to learn: {reach}")
     if n_missed:
         warnings.warn(reach, stacklevel=2)
-    classes = classes or Classes.learn(labels, symmetric, link_sets, min_set_count=min_set_count)
+    # Each label of a fact is decided alone, so it needs no class for a set of them.
+    sets = [] if facts else link_sets
+    classes = classes or Classes.learn(labels, symmetric, sets, min_set_count=min_set_count)
     unrelated = _unrelated_types(candidates, matches, min_unrelated)
     schema = extractor.learn(
         candidates.without(unrelated), survey.annotations, reads_vectors=reads_vectors
@@ -122,7 +127,10 @@ def survey_candidates(
     kept = _are_no_slips(near, related)
     scope = scope._replace(reach=Reach.learn(near.arguments, related[kept], labels[kept]))
     suggester = generator.fitted(scope).suggester
-    return Survey(Candidates.find(docs, near.tokens, near.arguments, suggester), annotations, scope)
+    candidates = Candidates.find(docs, near.tokens, near.arguments, suggester)
+    if any(gold.facts for gold in golds):
+        candidates, scope = candidates.in_bags(key), scope._replace(facts=True)
+    return Survey(candidates, annotations, scope)
 
 
 def related_pairs(arguments: Arguments, golds: Sequence[Annotation]) -> tuple[Array, Array]:

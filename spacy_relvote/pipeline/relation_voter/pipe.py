@@ -28,6 +28,7 @@ from ...decoding.decoder import Decoder, Threshold, check_threshold
 from ...decoding.predictions import Predictions
 from ...errors import RelvoteError, check_range
 from ...evaluation.matching import Matcher
+from ...evaluation.scorer import make_matcher
 from ...features.extractor import Extractor
 from ...layers.committee import PREDICT_DOCS, Committee, get_tok2vec
 from ...layers.encoding import encoder_width
@@ -38,6 +39,7 @@ from ...pairs.generator import CandidateGenerator, describe_unknown_types
 from ...pairs.gold import Annotation
 from ...pairs.targets import make_targets
 from ...presets.defaults import build_efficiency_committee, build_efficiency_features
+from ...presets.facts import weigh_scores
 from ...text.clean_doc import CleanDoc
 from ..batched import BatchedPipe
 from . import starter, storage
@@ -144,7 +146,7 @@ class RelationVoter(BatchedPipe):
     def make_matcher(self, examples: Iterable[Example]) -> Matcher:
         """What compares this pipe's relations with the examples' gold ones."""
         references = [example.reference for example in examples]
-        return Matcher(references, **self._scoring_options())
+        return make_matcher(references, **self._scoring_options())
 
     def finish_update(self, sgd: Optimizer) -> None:
         super().finish_update(sgd)
@@ -231,6 +233,8 @@ class RelationVoter(BatchedPipe):
             sample = [example.predicted for example in islice(get_examples(), 10)]
             width = encoder_width(tok2vec, sample, nlp)
             learned = replace(learned, schema=replace(learned.schema, encoded_width=width))
+        if nlp is not None:
+            weigh_scores(nlp.config["training"]["score_weights"], facts=learned.scope.facts)
         learned = replace(learned, settings=self._settings())
         vote, threshold = self.decoder.vote, self.decoder.threshold
         self.decoder = Decoder(vote, threshold, argument_types=argument_types)
@@ -285,6 +289,7 @@ class RelationVoter(BatchedPipe):
     def _scoring_options(self) -> dict[str, Any]:
         symmetric = self.learned.classes.symmetric
         options: dict[str, Any] = {"symmetric": symmetric, "label_map": self.generator.label_map}
+        options["spans_key"] = self.generator.spans_key
         if self.kept is not None:
             # The data that fine-tunes the starter seldom has its other labels.
             options["optional"] = {*self.kept.labels} - {*self.learned.classes.labels}
@@ -307,7 +312,8 @@ class RelationVoter(BatchedPipe):
         self.host.feed(docs, self.name)
         for voter in self.model.ref_names:
             set_dropout_rate(self.model.get_ref(voter), drop)
-        return self._start_runner(docs, np.array([*pairs], np.int64), is_train=True).update(pairs)
+        runner = self._start_runner(docs, np.array([*pairs], np.int64), is_train=True)
+        return runner.update(pairs, self.learned.classes)
 
     def _predict(self, candidates: Candidates, cascade: bool) -> Predictions:
         classes, schema = self.learned.classes, self.learned.schema
@@ -317,6 +323,9 @@ class RelationVoter(BatchedPipe):
         least = self.decoder.cascade(classes) if cascade else 0.0
         probabilities = np.empty((len(self.voters), bounds[-1], len(classes)), np.float32)
         run.predict(self.extractor(candidates, schema), self.voters, probabilities, least)
+        if candidates.bags is not None:
+            backward = candidates.bags.is_read_backward
+            probabilities[:, backward] = probabilities[:, backward][:, :, classes.opposites]
         return Predictions(candidates, classes, self.voters, probabilities)
 
     def _find_candidates(
@@ -371,8 +380,11 @@ class RelationVoter(BatchedPipe):
         for example in examples:
             check_example(example, schema)
         candidates = self._find_candidates([example.predicted for example in examples])
-        label_map = self.generator.label_map
-        golds = [Annotation.read(each.reference, label_map, classes.symmetric) for each in examples]
+        label_map, facts = self.generator.label_map, self.generator.facts
+        golds = [
+            Annotation.read(each.reference, label_map, classes.symmetric, by_facts=facts)
+            for each in examples
+        ]
         targets = make_targets(candidates, golds, classes)
         return make_training_pairs(candidates, self.extractor(candidates, schema), targets)
 

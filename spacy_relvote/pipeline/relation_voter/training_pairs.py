@@ -15,12 +15,13 @@ from ...errors import RelvoteError
 from ...features.schema import Schema
 from ...features.table import Features
 from ...pairs.candidates import Candidates
+from ...pairs.gold_facts import BagTargets
 from ...pairs.targets import Targets
 
 
 class TrainingPairs(NamedTuple):
     features: Features
-    targets: Targets
+    targets: Targets | BagTargets
 
 
 class TrainingPairsCache:
@@ -56,7 +57,9 @@ class TrainingPairsCache:
 
 
 def make_training_pairs(
-    candidates: Candidates, blocks: Iterator[Features], targets: Iterable[Targets | None]
+    candidates: Candidates,
+    blocks: Iterator[Features],
+    targets: Iterable[Targets | BagTargets | None],
 ) -> list[TrainingPairs | None]:
     """Join each Doc's targets to their features, whose tokens then count in the Doc as it is."""
     if not len(candidates.pairs):
@@ -64,7 +67,7 @@ def make_training_pairs(
     parts = [block.take(np.arange(len(block))) for block in blocks]
     features = Features.concatenate(parts, np.zeros(len(parts), np.int64))
 
-    def join(own: Targets, start: int) -> TrainingPairs:
+    def join(own: Targets | BagTargets, start: int) -> TrainingPairs:
         taken = features.take(own.pairs)
         return TrainingPairs(
             replace(taken, tokens=candidates.tokens.sources[taken.tokens] - start), own
