@@ -125,6 +125,44 @@ FILES = {
             }
         )
     },
+    "pubtator": {
+        "a.txt": f"1|t|{TEXT[:4]}\n1|a|{TEXT[5:]}\n1\t5\t12\tZoë Ray\tPERSON\tP1\n1\t20\t24\tAcme\tORG\tO1\n"
+        "1\tworks_for\tP1\tO1\n"
+    },
+    "bioc": {
+        "a.json": lines(
+            {
+                "passages": [{"offset": 0, "text": TEXT}],
+                "annotations": [
+                    {
+                        "id": 1,
+                        "infons": {"type": "PERSON"},
+                        "locations": [{"offset": 5, "length": 7}],
+                    },
+                    {
+                        "id": 2,
+                        "infons": {"type": "ORG"},
+                        "locations": [{"offset": 20, "length": 4}],
+                    },
+                ],
+                "relations": [
+                    {"infons": {"type": "works_for"}, "nodes": [{"refid": 1}, {"refid": 2}]}
+                ],
+            }
+        )
+    },
+    "bigbio": {
+        "a.jsonl": lines(
+            {
+                "passages": [{"text": [TEXT], "offsets": [[0, len(TEXT)]]}],
+                "entities": [
+                    {"id": "a", "type": "PERSON", "text": ["Zoë Ray"], "offsets": [[5, 12]]},
+                    {"id": "b", "type": "ORG", "text": ["Acme"], "offsets": [[20, 24]]},
+                ],
+                "relations": [{"type": "works_for", "arg1_id": "a", "arg2_id": "b"}],
+            }
+        )
+    },
     "brat": {"a.ann": ANN, "a.txt": TEXT},
     "prodigy": {"a.jsonl": lines(PRODIGY)},
     "labelstudio": {"a.json": array(task(annotation(arrow())))},

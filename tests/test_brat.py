@@ -68,7 +68,7 @@ def test_a_negated_relation_is_dropped_and_every_attribute_is_in_the_ledger(read
         "A1\tNegation R1\nR1\thired Arg1:T1 Arg2:T2\nR2\tleft Arg1:T3 Arg2:T4\nA2\tNegated R2 no\n"
         "R3\tpays Arg1:T4 Arg2:T3\nM3\tPolarity R3 Negative\nE1\tDeal:T1 Theme:T2\n"
         "A4\tNegation E1\n#1\tAnnotatorNotes T1\tcheck\n"
-        "N1\tReference T1 Wiki:7\tVeltra\nN2\tReference T1 Wiki:8\tV\n"
+        "N1\tReference T1 Wiki:7\tVeltra\nN2\tReference T1 ROR:8\tV\n"
     )
     assert [label for _, label, _ in result.relations] == ["left", "Theme"]
     assert result.records[0].spans[0].kb_id == "Wiki:7" and not result.records[0].unjudged

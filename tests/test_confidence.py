@@ -50,11 +50,11 @@ def found(pipe, examples):
 
 def test_a_fit_recovers_a_known_distortion():
     rng = np.random.default_rng(0)
-    evidence = stated, sentence, _, tail, doubt = rng.uniform(0.05, 0.99, (5, 100_000))
+    evidence = stated, sentence, _, tail, doubt, _ = rng.uniform(0.05, 0.99, (6, 100_000))
     true = 1 / (1 + (1 / stated - 1) ** 0.6 * np.exp(0.8 + sentence - tail + doubt))
     is_right = rng.random(len(true)) < true
     calibration = Calibration.fit(evidence, is_right)
-    assert calibration == pytest.approx((0.6, -0.8, -1, 0, 1, -1), abs=0.07)
+    assert calibration == pytest.approx((0.6, -0.8, -1, 0, 1, -1, 0), abs=0.07)
     assert calibration_error(stated, is_right) > 0.15
     assert calibration_error(calibration(evidence), is_right) < 0.015
 
@@ -62,11 +62,11 @@ def test_a_fit_recovers_a_known_distortion():
 @pytest.mark.parametrize("is_right", [[], [1], [1] * 500, [0] * 500, [1] * 250 + [0] * 250])
 def test_a_fit_on_degenerate_data_keeps_the_order_of_scores(is_right):
     def without_rivals(probabilities):
-        return np.outer([1, 0, 0, 0, 0], probabilities)
+        return np.outer([1, 0, 0, 0, 0, 0], probabilities)
 
     evidence = without_rivals(np.linspace(0.1, 1, len(is_right)))
     calibration = Calibration.fit(evidence, np.array(is_right))
-    assert calibration[2:] == (0, 0, 0, 0)
+    assert calibration[2:] == (0, 0, 0, 0, 0)
     assert np.all(np.diff(calibration(without_rivals(np.linspace(0.1, 0.9, 5)))) > 0)
 
 

@@ -303,7 +303,9 @@ def test_a_mutated_file_gives_docs_or_a_clear_error(tmp_path_factory, format, da
         assert [doc.text for doc in make_docs(records, BLANK)] == [each.text for each in records]
 
 
-@pytest.mark.parametrize("format", sorted(FILES.keys() - {"brat", "conllu", "semeval", "webanno"}))
+@pytest.mark.parametrize(
+    "format", sorted(FILES.keys() - {"brat", "conllu", "pubtator", "semeval", "webanno"})
+)
 def test_a_value_of_any_other_type_gives_docs_or_a_clear_error(read, format):
     def variants(value):
         yield from (value, None, -1, 10**30, "", "\ud800", [], [[]], {})

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 from wasabi import msg
 
+from ..errors import RelvoteError
 from ..io.outputs import write_files
 from ..io.provenance import load_pipeline
 from .options import (
@@ -22,7 +23,7 @@ from .reports import check_outputs, percent, print_table, use_device, write_json
 lazy from ..analysis.outcomes import count_misses, find_outcomes
 lazy from ..analysis.report import make_report
 lazy from ..evaluation.entities import score_entities
-lazy from ..pipeline.components import get_relation_pipe, relation_pipes
+lazy from ..pipeline.components import components_that_set, get_relation_pipe, relation_pipes
 lazy from ..training.evaluation import (
     CorpusPredictions,
     can_find_arguments,
@@ -52,6 +53,10 @@ def evaluate(
     check_outputs([data], [output, report])
     use_device(gpu_id)
     nlp = load_pipeline(model)
+    if not relation_pipes(nlp) and components_that_set(nlp, "doc._.relations"):
+        raise RelvoteError(
+            f"{model} has rules and no voters. Score it with 'spacy benchmark accuracy'."
+        )
     if voters is not None:
         get_relation_pipe(nlp).select_voters(split_names(voters))
     for pipe in relation_pipes(nlp) if threshold is not None else ():

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays.keys import Array
 
 # How hard a fit is pulled toward no change: as much as a handful of relations would.
-_PRIOR = np.array([4.0, 1.0, 0.5, 0.5, 0.5, 0.1])
+_PRIOR = np.array([4.0, 1.0, 0.5, 0.5, 0.5, 0.1, 0.5])
 _N_BINS = 10
 
 
@@ -18,6 +18,9 @@ class Calibration(NamedTuple):
     likeliest relation on another pair of the `sentence`, and the likeliest with the same label and
     `head` or `tail`. `doubt` weighs the chance that an argument is wrong. The default changes
     nothing.
+
+    For a fact, `sentence` weighs the likeliest with its label anywhere in the Doc, and `bag` the
+    likeliest other between its two entities.
     """
 
     slope: float = 1.0
@@ -26,9 +29,10 @@ class Calibration(NamedTuple):
     head: float = 0.0
     tail: float = 0.0
     doubt: float = 0.0
+    bag: float = 0.0
 
     def __call__(self, evidence: Array) -> Array:
-        """`evidence` is (5, relations): the probability, those of the rivals, and the doubt."""
+        """`evidence` is (6, relations): the probability, then what each term weighs."""
         if self == Calibration():
             return evidence[0]
         return _predict(np.array(self), _inputs(evidence))

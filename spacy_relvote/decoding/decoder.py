@@ -34,7 +34,7 @@ class Proposals(NamedTuple):
     pairs: Array
     links: Array
     scores: Array
-    evidence: Array  # (5, relations) what the calibration makes the score from
+    evidence: Array  # (6, relations) what the calibration makes the score from
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Decoder:
             pairs, links, shares, rivals = pool_bags(predictions, candidates.bags, allowed)
         sureness = np.array([*map(get_entity_score, candidates.arguments.spans)], np.float32)
         doubts = 1 - sureness[candidates.pairs[pairs]].prod(axis=1)
-        evidence = np.array([shares, *rivals, doubts])
+        evidence = np.array([shares, *rivals[:3], doubts, rivals[3]])
         scores = self.calibration(evidence)
         kept = scores >= self._least_scores(predictions.classes)[links]
         return Proposals(pairs[kept], links[kept], scores[kept], evidence[:, kept])
@@ -115,7 +115,7 @@ class Decoder:
         pairs, links = (holds[winners] & is_open[:, None]).nonzero()
         shares = np.minimum((means[pairs] * holds.T[links]).sum(axis=1), 1)
         rivals = _rivals(predictions, holds[likeliest].argmax(axis=1), means[:, 1:].max(axis=1))
-        return pairs, links, shares, rivals[:, pairs]
+        return pairs, links, shares, np.array([*rivals[:, pairs], 0 * shares])
 
     def decode(self, predictions: Predictions, source: str | None = None) -> list[list[Relation]]:
         """Each Doc's relations."""

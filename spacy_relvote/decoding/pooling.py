@@ -20,7 +20,7 @@ class Pooled(NamedTuple):
     pairs: Array
     links: Array
     probabilities: Array
-    rivals: Array  # (3, relations) as `Calibration` reads them
+    rivals: Array  # (4, relations) in the Doc, for the head, for the tail, and in the bag
 
 
 def pool_bags(predictions: Predictions, bags: Bags, allowed: Array) -> Pooled:
@@ -40,7 +40,11 @@ def pool_bags(predictions: Predictions, bags: Bags, allowed: Array) -> Pooled:
     ends = np.sort(bags.ends[members.starts[numbers]]).T
     links = classes.holds.argmax(axis=1)[chosen]
     ends = np.where(classes.is_backward[links], ends[::-1], ends)
-    groups = [numbers, *(ends * len(classes.labels) + classes.label_numbers[links])]
+    docs = candidates.arguments.docs[candidates.pairs[members.starts[numbers], 0]]
+    groups = [
+        *(np.array([docs, *ends]) * len(classes.labels) + classes.label_numbers[links]),
+        numbers,
+    ]
     rivals = np.array([best_other(each, shares) for each in groups])
 
     rows = members.take(numbers)

@@ -11,6 +11,7 @@ from ..arrays.keys import Array, combine
 from ..arrays.ragged import RaggedArray
 from ..pairs.candidates import Candidates
 from .atoms import Atom
+from .entity_atoms import COUNTS
 
 # For each kind of value, the atoms that have it. "{}" stands for 1 and 2: the first and second.
 _WORDS = {
@@ -36,8 +37,13 @@ _WORDS = {
     "CPHAM2F": "chunk after",
     "CPHAM2L": "second chunk after",
     "TOP": "top of the path",
+    "BEFORE{}": "word before a mention of the {} entity",
+    "AFTER{}": "word after a mention of the {} entity",
 }
 _COUNTS = {"NMB": "spans between", "NWB": "number of words between"}
+_RANGES = [f"{least} or more" if least > 3 else str(least) for least in COUNTS]
+_FEW = ("none", "one", "more")
+_PLACES = ("in the first sentence", "in the last sentence", "in the first and last sentences")
 _CHOICES = {
     "ML{}": ("{} head", "a common word", "a name", "a pronoun"),
     "OV{}": ("{} span", "holds another", "lies in another", "holds and lies in others"),
@@ -47,6 +53,16 @@ _CHOICES = {
     "SameNP": ("in one noun phrase", "no", "yes"),
     "SamePP": ("in one prepositional phrase", "no", "yes"),
     "SameVP": ("in one verb phrase", "no", "yes"),
+    "COUNT{}": ("mentions of the {} entity", *_RANGES),
+    "PEERS{}": ("entities of the {} entity's type", *_RANGES),
+    "RANK{}": ("peers with more mentions than the {} entity", *_FEW),
+    "ORDER{}": ("peers mentioned before the {} entity", *_FEW),
+    "PARTNERS{}": ("entities of the other's type in the {} entity's sentences", *_FEW),
+    "PLACE{}": ("{} entity", "in the middle", *_PLACES),
+    "SPECIFIC{}": ("{} name", "like no other", "within a peer's", "holds a peer's", "both"),
+    "TOGETHER": ("pairs within a sentence", *_RANGES),
+    "SENTENCE": ("pair", "in the middle", *_PLACES),
+    "ACROSS": ("across sentences", "no", "yes"),
     "WBNULL": ("words between", "none"),
     "CPHBNULL": ("chunks between", "none"),
 }
@@ -78,6 +94,15 @@ class FeatureDescriber:
         for (digit, side), number in zip(_SIDES.items(), pair.tolist(), strict=True):
             self._fixed[f"ET{digit}"] = f"{side} type = {arguments.types[number]}"
             self._fixed[f"WM{digit}ALL"] = f"{side} span = {arguments.spans[number].text!r}"
+        if (bags := candidates.bags) is not None:
+            ends = bags.ends[0, :: -1 if bags.is_read_backward[0] else 1].tolist()
+            for (digit, side), number in zip(_SIDES.items(), ends, strict=True):
+                entity = bags.entities[number]
+                self._fixed[f"TYPE{digit}"] = f"{side} entity's type = {entity.label}"
+                self._fixed[f"ID{digit}"] = f"{side} entity's id = {entity.kb_id}"
+                self._fixed[f"NAME{digit}"] = f"{side} entity's name = {entity.name.casefold()!r}"
+                self._fixed[f"WORD{digit}"] = f"words of the {side} entity's name"
+            self._words = {token.lower: repr(token.lower_) for token in doc} | self._words
         self._inner = [token.text for token in tokens[1:-1]]
 
     def __call__(self, name: str, position: int) -> str:

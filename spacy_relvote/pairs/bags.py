@@ -1,6 +1,5 @@
 """The pairs of mentions that stand for each pair of entities: its bag."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,8 +15,8 @@ from ..facts.grouping import group_mentions
 from .argument_table import Arguments
 
 
-# A bag keeps its nearest pairs: so many from within sentences, or if it has none, from across.
-_MOST_WITHIN, _MOST_ACROSS = int(os.environ.get("WITHIN", 6)), int(os.environ.get("ACROSS", 1))
+# A bag keeps so many of its pairs within sentences, the nearest. If it has none, it keeps one.
+_MOST_WITHIN = 6
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,7 @@ class Bags:
         pairs, ends, is_within = pairs[order], ends[order], gaps[order] == 0
         bags = RaggedArray(order, np.unique(keys, return_counts=True)[1])
         n_together = np.bincount(bags.rows[is_within], minlength=len(bags.lengths))[bags.rows]
-        kept = bags.columns < np.where(
-            n_together, np.minimum(n_together, _MOST_WITHIN), _MOST_ACROSS
-        )
+        kept = bags.columns < np.where(n_together, np.minimum(n_together, _MOST_WITHIN), 1)
         sides = distinct(combine(ends.ravel(), kinds[ends[:, ::-1]].ravel()))[1]
         n_partners = np.bincount(sides, (is_within & (bags.columns == 0)).repeat(2))[sides]
         whole = cls(entities, mentions, kinds, ends, n_together, n_partners.reshape(-1, 2))

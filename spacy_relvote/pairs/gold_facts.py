@@ -42,16 +42,19 @@ class GoldFacts:
         self._label_map = label_map
         self.relations: dict[tuple[EntityPair, Link], Relation] = {}
         self.links: dict[EntityPair, set[Link]] = defaultdict(set)
-        numbers, sentences = dict[Entity, int](), Sentences(doc)
-        for fact in read_facts(doc):
-            head, tail = (numbers.setdefault(end, len(numbers)) for end in (fact.head, fact.tail))
+        facts, sentences = read_facts(doc), Sentences(doc)
+        # A corpus may have two entities that are equal in all but their facts.
+        entities = [*{id(end): end for each in facts for end in (each.head, each.tail)}.values()]
+        numbers = {id(entity): number for number, entity in enumerate(entities)}
+        for fact in facts:
+            head, tail = numbers[id(fact.head)], numbers[id(fact.tail)]
             pair, link = fact_key(head, tail, fact.label, fact.label in symmetric)
             self.relations[pair, link] = nearest_relation(fact, sentences)
             self.links[pair].add(link)
-        self._ids = [entity.kb_id for entity in numbers]
-        self._sizes = [len(entity.mentions) for entity in numbers]
+        self._ids = [entity.kb_id for entity in entities]
+        self._sizes = [len(entity.mentions) for entity in entities]
         self._owners: dict[SpanKey, list[int]] = defaultdict(list)
-        for entity, number in numbers.items():
+        for number, entity in enumerate(entities):
             for key in self._keys(entity):
                 self._owners[key].append(number)
         self._given_ids = {entity.kb_id for entity in get_clusters(doc)} - {None}

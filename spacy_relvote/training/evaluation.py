@@ -33,7 +33,7 @@ _BATCH_CHARACTERS = 50_000
 class CorpusPredictions:
     """Each voter's probabilities for a corpus, so that any subset can vote without another run.
 
-    `others` has those of any further relation pipes, whose relations count too.
+    `others` has those of any further relation pipes, whose relations count too, as a ruler's do.
     """
 
     pipe: RelationVoter
@@ -117,5 +117,9 @@ def predict_golds(nlp: Language, golds: list[Doc], *, gold_entities: bool) -> Co
     batches = predict(pipe, stream)
     docs = [doc for batch in batches for doc in batch.candidates.docs]
     pipe.generator.require_known_type(docs, pipe.types)
+    voters = {each.name for each in (pipe, *others)}
+    rulers = {*components_that_set(nlp, "doc._.relations")} - voters
+    if rulers:
+        docs = [*nlp.pipe(docs, disable={*nlp.pipe_names} - rulers)]
     examples = [*map(Example, docs, golds, strict=True)]
     return CorpusPredictions(pipe, examples, batches, [(p, predict(p, docs)) for p in others])

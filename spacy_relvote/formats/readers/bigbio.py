@@ -15,7 +15,7 @@ from ..record import Index
 from ..rows import read_objects
 from ..settings import Settings
 from ..sources import Source
-from .concepts import add_mention, join_mentions, settle_ids, split_ids
+from .concepts import OTHER_DATABASE, add_mention, join_mentions, settle_ids, split_ids
 from .passages import Passages
 from .table.values import read_list
 
@@ -126,10 +126,13 @@ def _read_document(item: dict[str, Any]) -> tuple[Draft, list[list[str]]]:
     for each in document.entities:
         quote = " ".join(each.text) or None
         parts = [passages.locate(*extent, quote) for extent in each.offsets]
-        ids = dict.fromkeys(id for reference in each.normalized for id in reference.ids())
+        known = [reference for reference in each.normalized if reference.ids()]
+        own = [reference for reference in known if reference.db_name == known[0].db_name]
+        draft.other_losses += [(f"span {each.id}", OTHER_DATABASE)] * (len(known) - len(own))
+        ids = dict.fromkeys(id for reference in own for id in reference.ids())
         add_mention(draft, Mention(each.id, parts or [(0, 0)], each.type, quote), ids)
     draft.links = [DraftRelation(r.arg1_id, r.arg2_id, r.type) for r in document.relations]
-    draft.other_losses = [
+    draft.other_losses += [
         (f"event {number + 1}", "events are not read") for number in range(len(document.events))
     ]
     return draft, [chain.entity_ids for chain in document.coreferences]

@@ -20,7 +20,7 @@ from ..sources import Source
 from .attributes import NEGATED, describe_unused, negates
 from .brat_config import Config, find_config, to_label
 from .brat_lines import Line, read_lines
-from .concepts import join_mentions
+from .concepts import OTHER_DATABASE, join_mentions
 from .roles import NUMBERED, precedes
 
 HINT = "In brat they are the R, E and * lines of the .ann files."
@@ -139,11 +139,12 @@ def _qualify(draft: Draft, line: Line, target: Mention | DraftRelation | None) -
         if target is None or not _restore(target, line.text):
             draft.other_losses.append((place, "a record has no place for a note"))
     elif line.kind == "N":
-        if isinstance(target, Mention) and line.value:
-            target.fields.setdefault("kb_id", line.value)
+        if not isinstance(target, Mention) or not line.value:
+            draft.other_losses.append((place, "only a span's normalisation is kept"))
+        elif target.fields.setdefault("kb_id", line.value).startswith(line.value.split(":")[0]):
             draft.add_to_entity(line.value, target.key, kb_id=line.value)
         else:
-            draft.other_losses.append((place, "only a span's normalisation is kept"))
+            draft.other_losses.append((place, OTHER_DATABASE))
     else:
         draft.other_losses.append((place, describe_unused(line.name)))
         if isinstance(target, DraftRelation) and negates(line.name, line.value):

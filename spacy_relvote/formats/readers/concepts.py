@@ -7,6 +7,9 @@ from itertools import product
 
 from ..draft import Draft, DraftEntity, DraftRelation, Mention
 
+# Two ids in one database are two entities. In two databases, they are names for one.
+OTHER_DATABASE = "only a span's ids in its first database are kept"
+
 _MISSING = frozenset({"", "-", "-1", "none", "null", "na", "n/a", "nil", "cui-less", "unknown"})
 # tmVar writes one variant as `p|SUB|V|600|E`.
 _VARIANT = re.compile(r"[a-z]?\|(SUB|DEL|INS|INDEL|DUP|FS|Allele)\||tmVar:", re.IGNORECASE)
