@@ -126,8 +126,8 @@ FILES = {
         )
     },
     "pubtator": {
-        "a.txt": f"1|t|{TEXT[:4]}\n1|a|{TEXT[5:]}\n1\t5\t12\tZoë Ray\tPERSON\tP1\n1\t20\t24\tAcme\tORG\tO1\n"
-        "1\tworks_for\tP1\tO1\n"
+        "a.txt": f"1|t|{TEXT[:4]}\n1|a|{TEXT[5:]}\n1\t5\t12\tZoë Ray\tPERSON\tP1\n"
+        "1\t20\t24\tAcme\tORG\tO1\n1\tworks_for\tP1\tO1\n"
     },
     "bioc": {
         "a.json": lines(

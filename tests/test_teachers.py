@@ -140,7 +140,7 @@ def test_the_user_answers_with_single_keys_and_undoes(answers, monkeypatch):
             os.write(keyboard, key)
 
     odd = question("Acme \x1b]0;title\x07 met Borg")
-    with open(terminal) as stdin, open(os.dup(terminal), "w", 1, "utf-8") as stdout:
+    with os.fdopen(terminal) as stdin, os.fdopen(os.dup(terminal), "w", 1, "utf-8") as stdout:
         monkeypatch.setattr(sys, "stdin", stdin)
         monkeypatch.setattr(sys, "stdout", stdout)
         threading.Thread(target=type_keys, daemon=True).start()

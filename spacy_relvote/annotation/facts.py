@@ -65,7 +65,7 @@ def get_facts(doc: Doc) -> tuple[Fact, ...]:
 def set_facts(doc: Doc, facts: Iterable[Fact]) -> None:
     """Replace the Doc's facts. An empty list says that it has none."""
     numbers: dict[int, int] = {}
-    entities, records = [], []
+    entities, records = list[object](), []
     for fact in [*facts]:
         if not isinstance(fact, Fact) or not isinstance(fact.label, str) or not fact.label:
             raise RelvoteError(f"Facts must be spacy_relvote.Fact objects with a label: {fact!r}.")

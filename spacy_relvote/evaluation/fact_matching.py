@@ -21,7 +21,7 @@ class FactMatcher(Matcher):
 
     def _match(self, gold: Annotation, relations: Sequence[Relation]) -> list[Match]:
         assert gold.facts is not None
-        golds, matches = gold.facts, []
+        golds, matches = gold.facts, list[Match]()
         relations = [replace(r, symmetric=r.label in self._symmetric) for r in relations]
         places = {id(relation): place for place, relation in enumerate(relations)}
         entities = (

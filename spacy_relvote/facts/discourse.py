@@ -143,8 +143,8 @@ class Discourse:
     def count(self, sort: str, start: int, end: int) -> int:
         """Of a class's pronouns, of a kind's nouns, or of the words that part clauses."""
         if sort not in self._totals:
-            wanted = _CLAUSE_WORDS if sort == "clause" else FORMS.get(sort)
-            wanted = wanted or {noun for noun, kind in NOUN_KINDS.items() if kind == sort}
+            forms = _CLAUSE_WORDS if sort == "clause" else FORMS.get(sort)
+            wanted = forms or {noun for noun, kind in NOUN_KINDS.items() if kind == sort}
             self._totals[sort] = [*accumulate((w in wanted for w in self.words), initial=0)]
         return max(self._totals[sort][end] - self._totals[sort][start], 0)
 

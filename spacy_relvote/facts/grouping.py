@@ -99,11 +99,10 @@ def _make_entities(groups: dict[Mention, list[Mention]], given: Sequence[Entity]
     entities, titled = [], []
     for root, members in groups.items():
         best, kb_id = members[0], root.marks.get(KB_ID)
-        if len(members) == 1:
-            spans, label = (best.span,), best.span.label_
-        else:
+        spans, label = tuple([each.span for each in members]), best.span.label_
+        if len(members) > 1:
             best = max(members, key=_merit)
-            spans, label = tuple([each.span for each in members]), _choose_label(best, members)
+            label = _choose_label(best, members)
         if GIVEN in root.marks:
             entities.append(replace(given[root.marks[GIVEN]], mentions=spans))
         elif best.is_name or kb_id:

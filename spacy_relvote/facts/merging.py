@@ -42,8 +42,8 @@ def facts_between(entities: Sequence[Entity], relations: Iterable[Relation]) -> 
         )
         for head, tail in product(heads, tails):
             if head != tail:
-                pair = sorted((head, tail)) if relation.symmetric else (head, tail)
-                evidence[*pair, relation.label].append(relation)
+                first, second = sorted((head, tail)) if relation.symmetric else (head, tail)
+                evidence[first, second, relation.label].append(relation)
     facts = []
     for (head, tail, label), found in evidence.items():
         found.sort(key=attrgetter("score"), reverse=True)

@@ -192,7 +192,7 @@ class Extractor:
                 # The words of whole sentences between two mentions say little of them.
                 for name in ("WBO", "BIGRAM"):
                     words: Any = atoms[name]
-                    atoms[name] = words.keep(atoms["NSB"][words.rows] == 0)
+                    atoms[name] = words.keep(atoms["NSB"].take(words.rows) == 0)
             yield pairs, paths, atoms
 
 

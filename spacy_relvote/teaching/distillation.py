@@ -78,7 +78,7 @@ class Distillation:
             write_corpus(chain(own_train, _parse(train, parser)), place / "train.spacy")
             write_corpus(own_dev or _parse(dev or train, parser), place / "dev.spacy")
             n_words = sum(len(each.text.split()) for each in train) + sum(map(len, own_train))
-            config = self._config(parser.lang, n_words)
+            config = self._config(parser.meta["lang"], n_words)
             nlp = start_training(config, place / "train.spacy", place / "dev.spacy")
             if self.train is not None:
                 # The user's labels are the better ones, so they have the last word.

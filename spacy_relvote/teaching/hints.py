@@ -26,8 +26,12 @@ def read_examples(nlp: Language, schema: Schema) -> Iterator[Pair]:
                 {"start": start, "end": end, "label": name}
                 for (start, end), name in zip((head, tail), types, strict=True)
             ]
-            fields = {"id": f"{label}#{number}", "text": example.text, "spans": spans}
-            fields["sentences"] = [(0, len(example.text))]
+            fields = {
+                "id": f"{label}#{number}",
+                "text": example.text,
+                "spans": spans,
+                "sentences": [(0, len(example.text))],
+            }
             for doc in read_docs(nlp, [Item(f"example {number} of {label!r}", fields)]):
                 first, second = get_arguments(doc, None)
                 question = Question(example.text, head, tail, label, definition.says)

@@ -83,7 +83,7 @@ class Lesson:
             s.label_ for doc in (*pool.sentences, *pool.spare) for s in get_arguments(doc, None)
         }
         others = dict.fromkeys(sorted(found - entity_types(self.schema)))
-        config = make_config(DEFAULT_PRESET, base=self.base, lang=nlp.lang)
+        config = make_config(DEFAULT_PRESET, base=self.base, lang=nlp.meta["lang"])
         config = override(config, {"label_map": others, "system.seed": self.seed})
         relevance = score_relevance(pool, nlp, examples) + match_rules(nlp, pool)
         return Rounds(pool, answers, relevance, golds, config, self.seed)

@@ -20,12 +20,13 @@ _VERSION = 1
 class Log:
     def __init__(self, file: IO[bytes], path: Path, teacher: str) -> None:
         self._file, self._values = file, dict[str, Any]()
+        own = {"version": _VERSION, "teacher": teacher}
         file.seek(0)
         # What follows the last line's end was cut short by a kill or a full disk.
         *lines, rest = file.read().split(b"\n")
         try:
-            header, *entries = map(json.loads, lines) if lines else [None]
-            version, earlier = (header["version"], header["teacher"]) if lines else (1, None)
+            header, *entries = [*map(json.loads, lines)] or [own]
+            version, earlier = header["version"], header["teacher"]
             for key, *value in entries:
                 if value:
                     self._values[key] = value[0]
@@ -41,7 +42,7 @@ class Log:
             )
         file.truncate(file.tell() - len(rest) if entries else 0)
         if not entries:
-            self._append({"version": _VERSION, "teacher": teacher})
+            self._append(own)
 
     def __contains__(self, key: str) -> bool:
         return key in self._values

@@ -31,7 +31,7 @@ def report(message: str) -> None:
 
 def take_texts(items: Iterable[Item]) -> list[Item]:
     """The items that are valid records, up to the limit. The others are reported."""
-    taken, n_characters = [], 0
+    taken, n_characters = list[Item](), 0
     for item in items:
         if n_characters > MOST_CHARACTERS:
             report(f"Using the first {len(taken):,} documents only, which are text enough.")

@@ -37,8 +37,7 @@ def add_mention(draft: Draft, mention: Mention, ids: Iterable[str]) -> None:
 
 def add_facts(draft: Draft, fact: DraftRelation) -> None:
     """Either end may list several ids."""
-    ends = (split_ids(str(end)) or [end] for end in (fact.head, fact.tail))
-    pairs = [*product(*ends)]
+    pairs = [*product(*(split_ids(end) or [end] for end in map(str, (fact.head, fact.tail))))]
     repair = "it names several ids, and became a fact for each" if pairs[1:] else None
     draft.facts = draft.facts or []
     draft.facts += [replace(fact, head=head, tail=tail, repair=repair) for head, tail in pairs]

@@ -13,8 +13,9 @@ class Passages:
 
     def __init__(self, passages: Iterable[tuple[int, str]]) -> None:
         ordered = sorted((each for each in passages if each[1]), key=lambda each: each[0])
-        self._offsets, self._texts = ([each[n] for each in ordered] for n in (0, 1))
-        self._starts, pieces, end = list[int](), [], 0
+        self._offsets = [offset for offset, _ in ordered]
+        self._texts = [text for _, text in ordered]
+        self._starts, pieces, end = list[int](), list[str](), 0
         # A title and its abstract read as in PubTator. Among more, some are headings.
         filler = " " if len(ordered) <= 2 else "\n"
         for offset, text in ordered:

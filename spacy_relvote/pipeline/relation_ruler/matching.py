@@ -69,7 +69,7 @@ class RuleMatcher:
             and self.rules[rule].admits(arguments[head].label_, arguments[tail].label_)
         )
 
-    def _add_pattern(self, matcher: Matcher | DependencyMatcher, pattern: list[dict]) -> int:
+    def _add_pattern(self, matcher: Any, pattern: list[dict]) -> int:
         key = self._vocab.strings.add(srsly.json_dumps(pattern))
         if pattern and key not in matcher:
             matcher.add(key, [pattern])

@@ -71,7 +71,7 @@ def parse_rule(entry: object, nlp: Language) -> Rule:
 
 
 def may_be_empty(part: TokenPattern) -> bool:
-    operators = (token.get("OP", token.get("op", "")) for token in part)
+    operators = (str(token.get("OP", token.get("op", ""))) for token in part)
     return all(re.fullmatch(r"[?*]|\{0*(,\d*)?\}", each) for each in operators)
 
 

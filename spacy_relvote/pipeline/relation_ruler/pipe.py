@@ -193,9 +193,8 @@ def _annotated(clean: CleanDoc, source: Doc) -> Doc:
     """The clean words with the arcs, entities and extension values that patterns may read."""
     doc = clean.doc.copy()
     if doc.has_annotation("DEP"):
-        doc.from_array(
-            ["HEAD", "DEP"], np.column_stack([clean.heads.astype(np.uint64), doc.to_array("DEP")])
-        )
+        arcs: Any = np.column_stack([clean.heads.astype(np.uint64), doc.to_array("DEP")])
+        doc.from_array(["HEAD", "DEP"], arcs)
     doc.from_array(_ENTITY_COLUMNS, source.to_array(_ENTITY_COLUMNS)[clean.source_tokens])
     offsets = dict(
         zip(
@@ -204,7 +203,7 @@ def _annotated(clean: CleanDoc, source: Doc) -> Doc:
             strict=True,
         )
     )
-    for key, value in source.user_data.items():
+    for key, value in user_data(source).items():
         match key:
             case ("._.", name, offset, None) if offset in offsets:
                 user_data(doc)["._.", name, offsets[offset], None] = value

@@ -1,5 +1,6 @@
 """The user as the teacher, who answers with single keys."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -73,6 +74,6 @@ def _reading_keys() -> Iterator[Callable[[], str]]:
         # This also drops the keys that were pressed before the question could be seen.
         mode = tty.setcbreak(sys.stdin)
         try:
-            yield lambda: sys.stdin.buffer.raw.read(1).decode("latin-1")  # type: ignore[attr-defined]
+            yield lambda: os.read(sys.stdin.fileno(), 1).decode("latin-1")
         finally:
             termios.tcsetattr(sys.stdin, termios.TCSADRAIN, mode)
