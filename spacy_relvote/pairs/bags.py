@@ -14,7 +14,6 @@ from ..arrays.ragged import RaggedArray
 from ..facts.grouping import group_mentions
 from .argument_table import Arguments
 
-
 # A bag keeps so many of its pairs within sentences, the nearest. If it has none, it keeps one.
 _MOST_WITHIN = 6
 

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
+from typing import Any
 
 import srsly
 from spacy.matcher import DependencyMatcher, Matcher
