@@ -27,6 +27,7 @@ LEFT_OUT = {
     "{Laura Chen|P} paints. Her sister is a nurse. {She|P} lives in {Oslo|G}.": "a-b",
     "{Tom Berg|P} thanked {him|P}.": "a-",
     "{Acme|O} and {Bolt|O} are rivals. {The company|O} is in {Oslo|G}.": "ab-c",
+    "{Acme|O} sued {Bolt|O}. {The company|O} is based in {Oslo|G}.": "ab-c",
     "{Acme|O} grew. {The parent company|O} and {a firm|O} did not.": "a--",
     "Zork is a company. It joined {Bolt|O}. {The company|O} grew.": "a-",
     "The {University of Oslo|O} grew. It sued {the company|O}.": "a-",

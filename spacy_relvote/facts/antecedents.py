@@ -124,9 +124,12 @@ def _is_doubtful(
 ) -> bool:
     """Cases that a reader finds unclear, and that the training texts avoid.
 
-    "Anna met Maria. She left" and "Anna has a sister. Her sister is a nurse. She left".
+    "Anna met Maria. She left", "Anna has a sister. Her sister is a nurse. She left", and "Acme
+    bought Bolt. The company is in Oslo".
     """
     if anaphor.kind != PERSON:
+        if anaphor.noun in FIRM_NOUNS - best.nouns and _has_later_rival(text, best, candidates):
+            return True
         return best.first.name.kind == ORGANIZATION and _follows_unnamed(text, best)
     opening = text.openings[anaphor.mention.start]
     earlier = text.openings[max(opening - 1, 0)]
@@ -135,6 +138,13 @@ def _is_doubtful(
     return best.count == 1 and any(
         each.last.start == best.last.end + 1 <= opening for each in candidates
     )
+
+
+def _has_later_rival(text: Discourse, best: Referent, candidates: list[Referent]) -> bool:
+    """Whether the sentence that last mentions `best` goes on to another candidate."""
+    start = best.last.start
+    later = (each.last.start for each in candidates if each.last.start > start)
+    return any(text.sentences[other] == text.sentences[start] for other in later)
 
 
 def _first_firm(text: Discourse, anaphor: Anaphor, candidates: list[Referent]) -> Referent | None:

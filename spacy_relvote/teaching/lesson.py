@@ -30,6 +30,7 @@ from .schema import Schema, check_types, entity_types
 from .student import count_labels, hold_out, run_training, start_training, write_corpus
 from .summary import Summary
 from .texts import base_types, given_types, load_base, read_sentences, report
+from .verdicts import YES
 
 # A tagger learns from the sentences that were not asked about too, up to this many.
 _TAGGED_SENTENCES = 2000
@@ -129,7 +130,8 @@ class Lesson:
             paths = [write_corpus(train, place / "train.spacy")]
             paths.append(write_corpus(dev or train, place / "dev.spacy"))
             scores = run_training(start_training(_fit_batches(config, train), *paths), place)
-        return Summary([*self.schema], work, examples, count_labels(dev), scores)
+        share = rounds.count_answers(least=YES) / max(rounds.count_answers(), 1)
+        return Summary([*self.schema], work, examples, count_labels(dev), scores, yes_share=share)
 
 
 def _write_answers(rounds: Rounds, folder: Folder) -> list[Doc]:

@@ -45,8 +45,9 @@ class Rounds:
             n for n, p in enumerate(pairs) if any(q in self.answers for q in p.questions)
         }
 
-    def count_answers(self) -> int:
-        return len({question.key for question in self._questions() if question in self.answers})
+    def count_answers(self, least: float = 0.0) -> int:
+        asked = (question for question in self._questions() if question in self.answers)
+        return len({each.key for each in asked if (self.answers.get(each) or 0.0) >= least})
 
     def judge(self) -> dict[int, Verdict]:
         """The verdicts on the pairs that have an answer."""

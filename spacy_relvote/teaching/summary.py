@@ -5,8 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .folder import ANSWERS
+
 # With fewer, a label is seldom learned at all.
 FEWEST_EXAMPLES = 30
+# The questions cover both directions and random pairs, so no sound teacher says yes so often.
+_MOST_YES = 0.9
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Summary:
     held_out: Counter[str]
     scores: Mapping[str, Any]
     on_own_dev: bool = False
+    yes_share: float = 0.0
 
     def header(self) -> tuple[str, ...]:
         measure = "F1 on --dev" if self.on_own_dev else "Agreement (F1)"
@@ -45,7 +50,11 @@ class Summary:
         )
 
     def warnings(self) -> list[str]:
-        return [
+        too_eager = (
+            f"Warning: the teacher said yes to {self.yes_share:.0%} of the questions. It may not "
+            f"understand them: check {ANSWERS}, or choose another --teacher."
+        )
+        return [too_eager] * (self.yes_share > _MOST_YES) + [
             f"Warning: {label!r} has too few examples ({count}), so "
             + ("do not rely on it" if count else "the pipeline will never find it")
             + f". It needs at least {FEWEST_EXAMPLES}: give more texts that have it, a larger "
