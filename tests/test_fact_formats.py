@@ -212,6 +212,13 @@ def test_a_record_of_version_1_may_use_those_names_for_something_else(tmp_path, 
     assert (result.records[0].version, result.records[0].facts) == (1, None)
 
 
+def test_the_indices_of_facts_may_be_written_with_a_point(tmp_path):
+    entities = [{"mentions": [0.0]}, {"mentions": [1.0]}]
+    facts = [{"head": 0.0, "tail": 1.0, "label": "x"}]
+    (record,) = read(tmp_path, exports.NATIVE | {"entities": entities, "facts": facts}).records
+    assert [(each.head, each.tail, each.label) for each in record.facts] == [(0, 1, "x")]
+
+
 def test_brat_joins_normalisations_and_equivalences(tmp_path):
     lines = [f"T{n}\t{type} {a} {b}\t{TEXT[a:b]}" for n, (a, b, type, _) in enumerate(MENTIONS)]
     lines += ["*\tEquiv T2 T4", "*\tAlias T0 T2", "*\tOr T1 T3", "N1\tReference T0 DB:1\tZ"]

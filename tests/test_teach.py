@@ -71,6 +71,7 @@ def test_texts_and_a_schema_become_a_pipeline(command, base, tmp_path, monkeypat
     assert triples(nlp("Ion bought Exo. Gale met Acme.")) == [("Ion", "acquired", "Exo")]
     assert "not accuracy" in output and "'left' has too few examples (0)" in output
     assert "'acquired' has too few" not in output and "made-up-key" not in output
+    assert "said yes" not in output
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
     assert not any(b"made-up-key" in path.read_bytes() for path in files)
 
@@ -78,6 +79,12 @@ def test_texts_and_a_schema_become_a_pipeline(command, base, tmp_path, monkeypat
     assert {each["meta"]["teacher"] for each in records} == {"small"}
     assert all(each["unjudged"]["pairs"] == [[0, 2], [1, 2]] for each in records)
     assert all(bool(each["relations"]) == ("bought" in each["text"]) for each in records)
+    run(
+        "relvote", "extract", "out/model-best", "out/answers.jsonl", "t.json", "--format", "prodigy"
+    )
+    assert [each["text"] for each in read_lines(tmp_path / "t.json")] == [
+        r["text"] for r in records
+    ]
     run("relvote", "convert", "out/answers.jsonl", "a.spacy", "--base", base)
     paths = ["--paths.train", "a.spacy", "--paths.dev", "a.spacy"]
     run("train", "out/model-best/config.cfg", *paths, "--training.max_steps", 2)
@@ -134,6 +141,11 @@ def test_earlier_work_is_not_written_over(ask, tmp_path):
 def test_a_repeated_name_or_sentence_is_asked_about_once(ask):
     seen = ask(texts=2 * ["Acme, said Acme, bought Borg.", "Ion and Ion.", "Exo in Oslo."])
     assert sorted(statement for _, statement in seen) == ["Acme bought Borg.", "Borg bought Acme."]
+
+
+def test_a_teacher_that_always_agrees_is_pointed_out(command):
+    with chat_server(lambda **_: "yes") as server:
+        assert "said yes to 100% of the questions" in run(*command(server, "--budget", 20))
 
 
 def test_a_teacher_that_finds_nothing_leaves_no_pipeline(command, tmp_path):

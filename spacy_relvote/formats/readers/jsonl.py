@@ -45,7 +45,7 @@ def recognises(item: dict[str, Any]) -> bool:
     span, relation = (spans or [{"start": 0}])[0], (relations or [None])[0]
     if not isinstance(span, dict) or not isinstance(relation, dict):
         return False
-    is_index = str(relation.get("head")).isdecimal()
+    is_index = _is_index(relation.get("head"))
     is_typed = "label" in span or "type" not in span
     return is_index and is_typed and "start" in span and {"tail", "label"} <= relation.keys()
 
@@ -69,6 +69,10 @@ def read(item: dict[str, Any], settings: Settings) -> Iterator[Draft]:
     yield draft
 
 
+def _is_index(value: Any) -> bool:
+    return str(value).removesuffix(".0").isdecimal()
+
+
 def _has_facts(item: dict[str, Any]) -> bool:
     """Beside relations, a list of facts without entities is some other program's."""
     if item.get("facts") is None or any(_is_foreign(name, item.get(name)) for name in _KEYS):
@@ -81,7 +85,7 @@ def _is_foreign(name: str, value: Any) -> bool:
         if not all(isinstance(each, dict) and _KEYS[name] <= each.keys() for each in value[:1]):
             return True
         firsts = value[0].get("mentions") or [value[0].get("head", 0)] if value else []
-        return not isinstance(firsts, list) or not all(str(each).isdecimal() for each in firsts)
+        return not isinstance(firsts, list) or not all(map(_is_index, firsts))
     if name == "meta":
         return not isinstance(value, dict | None)
     is_pairs = isinstance(value, list) and (not value or isinstance(value[0], list))
