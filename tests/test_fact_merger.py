@@ -5,7 +5,6 @@ import pickle
 
 import pytest
 import spacy
-from spacy.pipeline import merge_entities
 from spacy.tokens import Doc, Span
 
 from benchmarks.facts import SHAPES, build_doc
@@ -13,8 +12,8 @@ from spacy_relvote import Entity, Fact, Relation, RelvoteError, merge_facts
 from spacy_relvote.annotation.facts import count_facts, has_facts
 from spacy_relvote.annotation.relations import copy_without_relations
 
+from .copies import operations, through_doc_bin
 from .marked import blank, marked
-from .test_relations import through_doc_bin
 
 EXPECTED = [("Laura Chen", "works_for", "World Health Organization")]
 
@@ -63,24 +62,7 @@ def test_only_a_symmetric_relation_is_the_same_both_ways():
     assert (fact.head.name, fact.symmetric, len(fact.evidence)) == ("Anna", True, 2)
 
 
-def through_json(doc):
-    return Doc(doc.vocab).from_json(json.loads(json.dumps(doc.to_json(["relation_facts"]))))
-
-
-@pytest.mark.parametrize(
-    "operation",
-    [
-        through_doc_bin,
-        through_json,
-        lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes()),
-        lambda doc: pickle.loads(pickle.dumps(doc)),
-        Doc.copy,
-        merge_entities,
-        lambda doc: Doc.from_docs([Doc(doc.vocab, words=["Earlier", "text"]), doc]),
-        lambda doc: doc[1:].as_doc(copy_user_data=True),
-        merge,
-    ],
-)
+@pytest.mark.parametrize("operation", [*operations(["relation_facts"]), merge])
 def test_facts_survive(doc, operation):
     result = operation(doc)
     (fact,) = result._.facts

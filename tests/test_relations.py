@@ -1,14 +1,13 @@
 import json
-import pickle
 
 import pytest
 from spacy.matcher import DependencyMatcher
-from spacy.pipeline import merge_entities
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, Span
 
 from spacy_relvote import Relation, RelvoteError, get_head, get_unjudged, set_head, set_unjudged
 from spacy_relvote.annotation.relations import is_annotated
 
+from .copies import operations, through_doc_bin, through_json
 from .samples import clause, triples
 
 EXPECTED = [("Mara Ionescu", "works_for", "Bank of Oslo")]
@@ -30,28 +29,7 @@ def doc(nlp):
     return doc
 
 
-def through_doc_bin(doc):
-    data = DocBin(store_user_data=True, docs=[doc]).to_bytes()
-    return next(DocBin().from_bytes(data).get_docs(doc.vocab))
-
-
-def through_json(doc):
-    return Doc(doc.vocab).from_json(json.loads(json.dumps(doc.to_json(underscore=EXTENSIONS))))
-
-
-@pytest.mark.parametrize(
-    "operation",
-    [
-        through_doc_bin,
-        through_json,
-        lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes()),
-        lambda doc: pickle.loads(pickle.dumps(doc)),
-        Doc.copy,
-        merge_entities,
-        lambda doc: Doc.from_docs([Doc(doc.vocab, words=["Earlier", "text"]), doc]),
-        lambda doc: doc[1:].as_doc(copy_user_data=True),
-    ],
-)
+@pytest.mark.parametrize("operation", operations(EXTENSIONS))
 def test_annotation_survives(doc, operation):
     result = operation(doc)
     assert triples(result) == EXPECTED
@@ -130,7 +108,7 @@ def test_a_later_format_is_refused(doc):
 
 def test_a_predicted_doc_and_its_relations_are_plain_json(trained):
     doc = trained(clause(trained.vocab))
-    assert triples(through_json(doc)) == [("Ada", "works_for", "Acme")]
+    assert triples(through_json(doc, EXTENSIONS)) == [("Ada", "works_for", "Acme")]
     data = json.loads(json.dumps(doc._.relations[0].to_dict()))
     assert (data["label"], data["source"]) == ("works_for", "relation_voter")
     assert [data["tail"][key] for key in ("start", "end", "text", "label")] == [
