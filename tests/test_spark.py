@@ -135,8 +135,8 @@ def test_a_bad_row_is_named_or_skipped(raw_text_model, id, text, message):
     batch = pyarrow.record_batch({k: pyarrow.array(v).view("string") for k, v in columns.items()})
     work = partial(spark._extract, [batch], str(raw_text_model), False, {"id": "key"})
     with pytest.raises(RelvoteError, match=message):
-        next(work("raise"))
-    assert next(work("skip"))["id"].to_pylist() == ["good"]
+        next(work("raise", False))
+    assert next(work("skip", False))["id"].to_pylist() == ["good"]
 
 
 def test_the_module_needs_nothing_that_a_connect_client_lacks(monkeypatch):
