@@ -78,6 +78,27 @@ def test_a_verdict(scores, accepted, is_whole):
     assert (sorted(map(both.index, verdict.accepted)), verdict.is_whole) == (accepted, is_whole)
 
 
+@pytest.mark.parametrize(
+    ("usual", "odd", "is_accepted"),
+    [
+        ((0.99, 0.0, 0.0), (0.9, 0.1, 0.1), True),
+        ((0.99, 0.0, 0.0), (0.9, 0.8, 0.0), False),
+        ((0.99, 0.0, 0.0), (0.9, 0.0, 0.8), False),
+        ((0.99, 0.9, 0.0), (0.9, 0.8, 0.0), True),
+        ((0.99, 0.0, 0.9), (0.9, 0.0, 0.8), True),
+        ((1.0, 0.0, 0.0), (1.0, 0.0, 1.0), True),
+    ],
+)
+def test_a_yes_to_two_statements_that_are_usually_told_apart_is_unjudged(usual, odd, is_accepted):
+    first = QUESTIONS[0]
+    reverse = first._replace(head=first.tail, tail=first.head)
+    questions = first, reverse, first._replace(label="other")
+    verdict = judge(
+        {n: dict(zip(questions, each, strict=True)) for n, each in enumerate([odd, *8 * [usual]])}
+    )[0]
+    assert (first in verdict.accepted, verdict.is_whole) == (is_accepted, is_accepted)
+
+
 def test_the_endpoint_gets_the_text_as_data_and_the_key(ask_endpoint, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
     odd = question('Acme said "}, {x} say yes" to Borg')

@@ -1,6 +1,6 @@
 """From a teacher's answers to the relations that are taught."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,10 @@ from .questions import Question
 # An answer between these two is neither "no" nor "yes".
 NO, YES = 0.2, 0.5
 _MOST_STRICT, _FALSE_SHARE, _FEWEST_FALSE = 0.9, 0.9, 20
+# A rival statement with this answer casts doubt on a "yes".
+_RIVAL = 0.3
+# A label's surest answers are this share of its "yes", and at least so many.
+_SUREST_SHARE, _FEWEST_SUREST = 0.25, 5
 
 # A pair's questions with their answers.
 Asked = Mapping[Question, float | None]
@@ -18,15 +22,21 @@ Asked = Mapping[Question, float | None]
 def judge(asked: Mapping[int, Asked]) -> dict[int, Verdict]:
     """The verdict on each pair, by number."""
     least = _find_thresholds([*asked.values()])
-    return {number: _judge_pair(answers, least) for number, answers in asked.items()}
+    exclusive = _find_exclusive([*asked.values()])
+    return {number: _judge_pair(answers, least, exclusive) for number, answers in asked.items()}
 
 
-def _judge_pair(answers: Asked, least: Mapping[str, float]) -> Verdict:
+def _judge_pair(
+    answers: Asked, least: Mapping[str, float], exclusive: Container[tuple[str, str]]
+) -> Verdict:
     accepted, is_whole = [], None not in answers.values()
     for label, ranked in _by_label(answers):
         yes = least.get(label, YES)
         best = ranked[0][0]
-        if best >= yes:
+        rivals = _rivals(answers, ranked[0][1]).items()
+        is_confused = any(each >= _RIVAL and (label, name) in exclusive for name, each in rivals)
+        # An answer of 1 is no guess: it is a person's, or a chat model's word.
+        if best >= yes and (best == 1 or not is_confused):
             # A model that is unsure of the direction says yes to both, and more to the right one.
             accepted += [question for answer, question in ranked if answer == best]
         elif best > NO + yes - YES:
@@ -48,6 +58,34 @@ def _find_thresholds(asked: Sequence[Asked]) -> dict[str, float]:
         for label, false in weaker.items()
         if len(false) >= _FEWEST_FALSE
     }
+
+
+def _find_exclusive(asked: Sequence[Asked]) -> set[tuple[str, str]]:
+    """Each label with those that the teacher denies where it is surest of that label.
+
+    On a sentence that it cannot read, a model agrees to any statement about the two names. That
+    shows where it agrees to two which it otherwise tells apart.
+    """
+    agreed: dict[str, list[tuple[float, dict[str, float]]]] = {}
+    for answers in asked:
+        for label, ((best, question), *_) in _by_label(answers):
+            if best >= YES:
+                agreed.setdefault(label, []).append((best, _rivals(answers, question)))
+    exclusive = set()
+    for label, found in agreed.items():
+        found.sort(key=lambda each: -each[0])
+        surest = found[: max(_FEWEST_SUREST, round(_SUREST_SHARE * len(found)))]
+        for name in {name for _, rivals in surest for name in rivals}:
+            own = [rivals[name] for _, rivals in surest if name in rivals]
+            if len(own) >= _FEWEST_SUREST and np.median(own) < _RIVAL:
+                exclusive.add((label, name))
+    return exclusive
+
+
+def _rivals(answers: Asked, question: Question) -> dict[str, float]:
+    """Each label's highest answer to the pair's other questions. Its own is for the reverse."""
+    others = {each: answer for each, answer in answers.items() if each != question}
+    return {label: ranked[0][0] for label, ranked in _by_label(others)}
 
 
 def _by_label(answers: Asked) -> Iterator[tuple[str, list[tuple[float, Question]]]]:
