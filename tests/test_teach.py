@@ -4,11 +4,15 @@ import json
 import shutil
 from itertools import combinations
 
+import numpy as np
 import pytest
 import spacy
 
 from spacy_relvote.errors import RelvoteError
 from spacy_relvote.teaching import distillation, lesson
+from spacy_relvote.teaching.background import presume_unrelated
+from spacy_relvote.teaching.pool import Verdict
+from spacy_relvote.teaching.questions import Question
 from spacy_relvote.teaching.teachers import Choice
 
 from . import samples
@@ -112,6 +116,31 @@ def test_the_first_round_finds_one_pair_in_a_thousand(ask):
     schema = SCHEMA.replace('."}', f'.", {json.dumps(hints)[1:]}')
     seen = ask("--budget", 12, texts=texts, schema=schema)
     assert {*texts[700::1000]} <= {sentence for sentence, _ in seen}
+
+
+def test_only_a_rare_relation_makes_unasked_pairs_unrelated():
+    relevance, fits = np.linspace(0, 1, 2000)[:, None], np.ones((2000, 1), bool)
+    yes = Verdict((Question("a b", (0, 1), (2, 3), "x", ()),), True)
+
+    def presume(every, n_pairs=2000):
+        asked = range(0, n_pairs, 5)
+        verdicts = {n: Verdict((), True) if n % every else yes for n in asked}
+        rng = np.random.default_rng(0)
+        return presume_unrelated(["x"], relevance[:n_pairs], fits[:n_pairs], verdicts, rng)
+
+    assert presume(every=100) == {n: Verdict((), True) for n in range(1700) if n % 5}
+    assert presume(every=15) == presume(every=100, n_pairs=500) == {}
+
+
+def test_a_rare_relation_is_trained_against_ordinary_text(command, tmp_path):
+    ordinary = [f"On day {n}, {each}" for n in range(16) for each in sentences(["met"])]
+    with chat_server() as server:
+        output = run(*command(server, "--budget", 200, texts=[*ordinary, *sentences(["bought"])]))
+    assert "The relations are rare" in output
+    assert len(read_lines(tmp_path / "out" / "answers.jsonl")) == 100
+    nlp = spacy.load("out/model-best")
+    assert nlp.get_pipe("relation_voter").decoder.threshold == 0.6
+    assert triples(nlp("Ion bought Exo. Gale met Acme.")) == [("Ion", "acquired", "Exo")]
 
 
 def test_nothing_is_asked_twice(ask, tmp_path):

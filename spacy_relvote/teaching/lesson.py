@@ -36,6 +36,8 @@ from .verdicts import YES
 _TAGGED_SENTENCES = 2000
 # A round of so many questions without one answer ends the run.
 _FEWEST_REFUSALS = 100
+# A score is the chance that the teacher agrees. Of a rare relation, its "yes" is often wrong too.
+_RARE_THRESHOLD = 0.6
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Lesson:
                 report(f"After {rounds.count_answers():,} questions, the examples are: {counts}.")
 
     def train(self, rounds: Rounds, folder: Folder, *, with_tagger: bool) -> Summary:
-        golds = rounds.golds()
+        golds = rounds.golds(presumed := rounds.presume())
         pool, examples, work = rounds.pool, count_labels(golds), _describe(rounds)
         if not examples:
             raise RelvoteError(
@@ -119,6 +121,9 @@ class Lesson:
         train = [doc for number, doc in enumerate(golds) if number not in held]
         dev = [golds[number] for number in sorted(held)]
         config = rounds.config
+        if presumed:
+            work += f" The relations are rare, so {len(presumed):,} more pairs count as unrelated."
+            config = override(config, {"threshold": _RARE_THRESHOLD})
         if with_tagger:
             # With this preset's name, the committee stays as it is.
             config = override(config, with_entity_tagger(config, "paper"))

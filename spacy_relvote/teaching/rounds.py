@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Config
 
 from ..arrays.keys import Array
+from .background import presume_unrelated
 from .committee import Committee
 from .pool import Pool, Verdict
 from .questions import Answers, Question
@@ -58,9 +59,13 @@ class Rounds:
                 asked[number] = {q: answers.get(q) for q in questions}
         return judge(asked)
 
-    def golds(self) -> list[Doc]:
-        """The examples, and each sentence that was asked about with what is known of it."""
-        return [*self.examples, *self.pool.annotate(self.judge()).values()]
+    def presume(self) -> dict[int, Verdict]:
+        rng, labels = np.random.default_rng(self.seed), [*self.pool.schema]
+        return presume_unrelated(labels, self.relevance, self._fits, self.judge(), rng)
+
+    def golds(self, presumed: dict[int, Verdict] | None = None) -> list[Doc]:
+        """The examples, and each sentence that has a verdict with what is known of it."""
+        return [*self.examples, *self.pool.annotate(self.judge() | (presumed or {})).values()]
 
     def plan(self, budget: int, round_size: int) -> Iterator[list[Question]]:
         """Each round's questions, which are to be answered before the next is planned."""

@@ -45,8 +45,8 @@ class Summary:
         if not self.held_out:
             return "There are too few examples to hold any out, so agreement was not measured."
         return (
-            "Agreement with the teacher is measured on held-out answers, which also set the "
-            "threshold. It is not accuracy: the teacher's own mistakes do not show in it."
+            "Agreement with the teacher is measured on held-out answers, which also calibrate "
+            "the scores. It is not accuracy: the teacher's own mistakes do not show in it."
         )
 
     def warnings(self) -> list[str]:
