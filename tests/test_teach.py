@@ -14,6 +14,7 @@ from spacy_relvote.teaching.background import presume_unrelated
 from spacy_relvote.teaching.pool import Verdict
 from spacy_relvote.teaching.questions import Question
 from spacy_relvote.teaching.teachers import Choice
+from spacy_relvote.teaching.verdicts import judge
 
 from . import samples
 from .commands import fail, run
@@ -132,6 +133,17 @@ def test_only_a_rare_relation_makes_unasked_pairs_unrelated():
     assert presume(every=15) == presume(every=100, n_pairs=500) == {}
 
 
+@pytest.mark.parametrize("top", [0.99, 0.8])
+def test_a_rare_label_keeps_only_the_sure_answers(top):
+    question = Question("a b", (0, 1), (2, 3), "x", ())
+    asked = {n: {question: answer} for n, answer in enumerate([top, top, top, 0.6, 0.1])}
+    assert [bool(each.accepted) for each in judge(asked).values()] == [*[True] * 4, False]
+    assert [*judge(asked, ["x"]).values()][2:] == [
+        Verdict((question,), True),
+        *[Verdict((), True)] * 2,
+    ]
+
+
 def test_a_rare_relation_is_trained_against_ordinary_text(command, tmp_path):
     ordinary = [f"On day {n}, {each}" for n in range(16) for each in sentences(["met"])]
     with chat_server() as server:
@@ -139,7 +151,7 @@ def test_a_rare_relation_is_trained_against_ordinary_text(command, tmp_path):
     assert "The relations are rare" in output
     assert len(read_lines(tmp_path / "out" / "answers.jsonl")) == 100
     nlp = spacy.load("out/model-best")
-    assert nlp.get_pipe("relation_voter").decoder.threshold == 0.6
+    assert nlp.get_pipe("relation_voter").decoder.threshold == 0.7
     assert triples(nlp("Ion bought Exo. Gale met Acme.")) == [("Ion", "acquired", "Exo")]
 
 

@@ -5,6 +5,7 @@ It is read from words and sentence ends alone, so it needs no tagger or parser.
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -143,9 +144,8 @@ class Discourse:
     def count(self, sort: str, start: int, end: int) -> int:
         """Of a class's pronouns, of a kind's nouns, or of the words that part clauses."""
         if sort not in self._totals:
-            forms = _CLAUSE_WORDS if sort == "clause" else FORMS.get(sort)
-            wanted = forms or {noun for noun, kind in NOUN_KINDS.items() if kind == sort}
-            self._totals[sort] = [*accumulate((w in wanted for w in self.words), initial=0)]
+            is_wanted = map(_words_of(sort).__contains__, self.words)
+            self._totals[sort] = [*accumulate(is_wanted, initial=0)]
         return max(self._totals[sort][end] - self._totals[sort][start], 0)
 
     def is_subject(self, mention: Mention) -> bool:
@@ -177,6 +177,12 @@ class Discourse:
 
 def is_verb(word: str) -> bool:
     return word in _VERBS or word.endswith("ed")
+
+
+@cache
+def _words_of(sort: str) -> frozenset[str]:
+    forms = _CLAUSE_WORDS if sort == "clause" else FORMS.get(sort)
+    return frozenset(forms or (noun for noun, kind in NOUN_KINDS.items() if kind == sort))
 
 
 def _is_quoted(was_quoted: bool, word: str) -> bool:

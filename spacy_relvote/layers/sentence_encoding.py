@@ -30,7 +30,7 @@ def forward_docs(
         states = encode(model, tokens, is_train)
         if tokens.cleaned:
             rows = torch.as_tensor(tokens.sources, device=states.device)
-            states = states.new_zeros(bounds[-1][1], states.shape[1]).index_copy(0, rows, states)
+            states = states.new_zeros(bounds[-1][1], states.shape[1]).index_copy_(0, rows, states)
     values: Any = torch2xp(states, ops=ops)
 
     def backprop(gradients: list[Floats2d]) -> list[Doc]:

@@ -1,10 +1,12 @@
 """The entity tagger's head."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays.keys import Array
+from ..arrays.keys import Array, distinct
 from ..arrays.ragged import RaggedArray
 from .projection import Ranges, drop
 
@@ -32,14 +34,15 @@ class SpanClassifier(nn.Module):
 
     def forward(self, states: Tensor, starts: Array, ends: Array, *, dropout: float) -> Tensor:
         """(spans, 1 + labels) logits. Class 0 is no entity."""
-        members = np.stack([starts, ends - 1, np.minimum(ends - starts, _LONGEST_EMBEDDED)])
-        firsts, lasts, lengths = torch.as_tensor(members, device=states.device)
+        tensor = partial(torch.as_tensor, device=states.device)
         ranges = Ranges.of(RaggedArray.ranges(starts, ends), states.device)
-        if len(starts) < len(states):
-            hidden = self.hidden(torch.cat([states[firsts], states[lasts], ranges.mean(states)], 1))
-        else:
-            # The layer is linear, so with many spans it is cheaper to apply it to the tokens.
-            first, last, inner = (states @ w.T for w in self.hidden.weight.chunk(3, dim=1))
-            hidden = first.index_select(0, firsts) + last.index_select(0, lasts)
-            hidden = hidden + ranges.mean(inner) + self.hidden.bias
-        return self.output(drop((hidden + self.lengths.index_select(0, lengths)).relu(), dropout))
+        # The layer is linear, so it is applied to the tokens where they are fewer than the spans.
+        *outer, inner = self.hidden.weight.T.chunk(3)
+        is_few = len(starts) < len(states)
+        hidden = ranges.mean(states) @ inner if is_few else ranges.mean(states @ inner)
+        for places, weight in zip((starts, ends - 1), outer, strict=True):
+            firsts, numbers = distinct(places)
+            products = states.index_select(0, tensor(places[firsts])) @ weight
+            hidden = hidden + products.index_select(0, tensor(numbers))
+        lengths = self.lengths.index_select(0, tensor(np.minimum(ends - starts, _LONGEST_EMBEDDED)))
+        return self.output(drop((hidden + self.hidden.bias + lengths).relu(), dropout))

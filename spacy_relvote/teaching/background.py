@@ -20,19 +20,14 @@ _FEWEST_PAIRS = 1000
 _MOST_PER_VERDICT = 6
 
 
-def presume_unrelated(
-    labels: Sequence[str],
-    relevance: Array,
-    fits: Array,
-    verdicts: Mapping[int, Verdict],
-    rng: np.random.Generator,
-) -> dict[int, Verdict]:
-    """Further verdicts, by pair number. `relevance` and `fits` are (pairs, labels)."""
-    is_background = ~fits
-    for column, label in enumerate(labels):
-        if not (own := fits[:, column]).any():
+def find_backgrounds(
+    labels: Sequence[str], relevance: Array, fits: Array, verdicts: Mapping[int, Verdict]
+) -> dict[str, Array]:
+    """For each rare label, which pairs are far from it. The arrays given are (pairs, labels)."""
+    backgrounds = {}
+    for label, scores, own in zip(labels, relevance.T, fits.T, strict=True):
+        if not own.any():
             continue
-        scores = relevance[:, column]
         is_far = own & (scores <= np.quantile(scores[own], _BACKGROUND_SHARE))
         related = [
             any(each.label == label for each in verdict.accepted)
@@ -41,7 +36,21 @@ def presume_unrelated(
         ]
         is_known = len(related) >= _FEWEST_ANSWERS and is_far.sum() >= _FEWEST_PAIRS
         if is_known and np.mean(related) <= _MOST_RELATED:
-            is_background[:, column] |= is_far
+            backgrounds[label] = is_far
+    return backgrounds
+
+
+def presume_unrelated(
+    labels: Sequence[str],
+    relevance: Array,
+    fits: Array,
+    verdicts: Mapping[int, Verdict],
+    rng: np.random.Generator,
+) -> dict[int, Verdict]:
+    """Further verdicts, by pair number."""
+    is_background = ~fits
+    for label, is_far in find_backgrounds(labels, relevance, fits, verdicts).items():
+        is_background[:, labels.index(label)] |= is_far
     is_open = is_background.all(axis=1)
     is_open[[n for n, verdict in verdicts.items() if verdict.accepted or verdict.is_whole]] = False
     chosen = rng.permutation(np.flatnonzero(is_open))[: _MOST_PER_VERDICT * len(verdicts)]

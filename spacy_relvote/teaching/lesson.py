@@ -37,7 +37,7 @@ _TAGGED_SENTENCES = 2000
 # A round of so many questions without one answer ends the run.
 _FEWEST_REFUSALS = 100
 # A score is the chance that the teacher agrees. Of a rare relation, its "yes" is often wrong too.
-_RARE_THRESHOLD = 0.6
+_RARE_THRESHOLD = 0.7
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,8 @@ class Lesson:
                 report(f"After {rounds.count_answers():,} questions, the examples are: {counts}.")
 
     def train(self, rounds: Rounds, folder: Folder, *, with_tagger: bool) -> Summary:
-        golds = rounds.golds(presumed := rounds.presume())
+        verdicts = rounds.conclude()
+        golds = rounds.golds(verdicts | (presumed := rounds.presume(verdicts)))
         pool, examples, work = rounds.pool, count_labels(golds), _describe(rounds)
         if not examples:
             raise RelvoteError(
@@ -140,13 +141,13 @@ class Lesson:
 
 
 def _write_answers(rounds: Rounds, folder: Folder) -> list[Doc]:
-    golds = rounds.golds()
+    golds = rounds.golds(rounds.conclude())
     folder.write_answers(make_record(doc, None, tokens=True) for doc in golds)
     return golds
 
 
 def _describe(rounds: Rounds) -> str:
-    verdicts = rounds.judge().values()
+    verdicts = rounds.conclude().values()
     n_open = Counter(not (each.is_whole or each.accepted) for each in verdicts)[True]
     return (
         f"The teacher had {rounds.count_answers():,} questions, on {len(verdicts):,} of "

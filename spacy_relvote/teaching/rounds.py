@@ -1,7 +1,7 @@
 """The rounds: ask the teacher, train the committee, and ask next where it is in doubt."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Config
 
 from ..arrays.keys import Array
-from .background import presume_unrelated
+from .background import find_backgrounds, presume_unrelated
 from .committee import Committee
 from .pool import Pool, Verdict
 from .questions import Answers, Question
@@ -50,22 +50,27 @@ class Rounds:
         asked = (question for question in self._questions() if question in self.answers)
         return len({each.key for each in asked if (self.answers.get(each) or 0.0) >= least})
 
-    def judge(self) -> dict[int, Verdict]:
+    def judge(self, rare: Iterable[str] = ()) -> dict[int, Verdict]:
         """The verdicts on the pairs that have an answer."""
         answers, asked = self.answers, {}
         for number in self._begun:
             questions = self.pool.pairs[number].questions
             if any(question in answers for question in questions):
                 asked[number] = {q: answers.get(q) for q in questions}
-        return judge(asked)
+        return judge(asked, rare)
 
-    def presume(self) -> dict[int, Verdict]:
+    def conclude(self) -> dict[int, Verdict]:
+        """The last verdicts, when it is known which labels are rare."""
+        labels = [*self.pool.schema]
+        return self.judge(find_backgrounds(labels, self.relevance, self._fits, self.judge()))
+
+    def presume(self, verdicts: dict[int, Verdict]) -> dict[int, Verdict]:
         rng, labels = np.random.default_rng(self.seed), [*self.pool.schema]
-        return presume_unrelated(labels, self.relevance, self._fits, self.judge(), rng)
+        return presume_unrelated(labels, self.relevance, self._fits, verdicts, rng)
 
-    def golds(self, presumed: dict[int, Verdict] | None = None) -> list[Doc]:
+    def golds(self, verdicts: dict[int, Verdict]) -> list[Doc]:
         """The examples, and each sentence that has a verdict with what is known of it."""
-        return [*self.examples, *self.pool.annotate(self.judge() | (presumed or {})).values()]
+        return [*self.examples, *self.pool.annotate(verdicts).values()]
 
     def plan(self, budget: int, round_size: int) -> Iterator[list[Question]]:
         """Each round's questions, which are to be answered before the next is planned."""
@@ -105,7 +110,7 @@ class Rounds:
             voted = np.union1d(
                 left[: _MOST_VOTED // 2], rank(relevance.max(axis=1), left)[: _MOST_VOTED // 2]
             )
-            committee = Committee(self.config, self.golds(), rng)
+            committee = Committee(self.config, self.golds(verdicts), rng)
             doubt = score_doubt(committee.vote(self.pool, voted.tolist()))
             rankings += 2 * [rank(column, voted) for column in doubt.T]
         n_random = max(1, round(len(rankings) / (_RANDOM - 1)))

@@ -1,6 +1,7 @@
 """From a teacher's answers to the relations that are taught."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from statistics import median_low
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .questions import Question
 # An answer between these two is neither "no" nor "yes".
 NO, YES = 0.2, 0.5
 _MOST_STRICT, _FALSE_SHARE, _FEWEST_FALSE = 0.9, 0.9, 20
+_SURE, _RARE_MARGIN = 0.95, 0.05
 # A rival statement with this answer casts doubt on a "yes".
 _RIVAL = 0.3
 # A label's surest answers are this share of its "yes", and at least so many.
@@ -19,19 +21,23 @@ _SUREST_SHARE, _FEWEST_SUREST = 0.25, 5
 Asked = Mapping[Question, float | None]
 
 
-def judge(asked: Mapping[int, Asked]) -> dict[int, Verdict]:
-    """The verdict on each pair, by number."""
-    least = _find_thresholds([*asked.values()])
-    exclusive = _find_exclusive([*asked.values()])
-    return {number: _judge_pair(answers, least, exclusive) for number, answers in asked.items()}
+def judge(asked: Mapping[int, Asked], rare: Iterable[str] = ()) -> dict[int, Verdict]:
+    """The verdict on each pair, by number. Of a `rare` label, only a sure "yes" counts."""
+    every = [*asked.values()]
+    limits = {label: (yes - YES + NO, yes) for label, yes in _find_thresholds(every).items()}
+    for label in rare:
+        sure = _find_sure(every, label, limits.get(label, (NO, YES))[1])
+        limits[label] = sure - _RARE_MARGIN, sure
+    exclusive = _find_exclusive(every)
+    return {number: _judge_pair(answers, limits, exclusive) for number, answers in asked.items()}
 
 
 def _judge_pair(
-    answers: Asked, least: Mapping[str, float], exclusive: Container[tuple[str, str]]
+    answers: Asked, limits: Mapping[str, tuple[float, float]], exclusive: Container[tuple[str, str]]
 ) -> Verdict:
     accepted, is_whole = [], None not in answers.values()
     for label, ranked in _by_label(answers):
-        yes = least.get(label, YES)
+        no, yes = limits.get(label, (NO, YES))
         best = ranked[0][0]
         rivals = _rivals(answers, ranked[0][1]).items()
         is_confused = any(each >= _RIVAL and (label, name) in exclusive for name, each in rivals)
@@ -39,7 +45,7 @@ def _judge_pair(
         if best >= yes and (best == 1 or not is_confused):
             # A model that is unsure of the direction says yes to both, and more to the right one.
             accepted += [question for answer, question in ranked if answer == best]
-        elif best > NO + yes - YES:
+        elif best > no:
             is_whole = False
     return Verdict(tuple(accepted), is_whole)
 
@@ -58,6 +64,15 @@ def _find_thresholds(asked: Sequence[Asked]) -> dict[str, float]:
         for label, false in weaker.items()
         if len(false) >= _FEWEST_FALSE
     }
+
+
+def _find_sure(asked: Sequence[Asked], label: str, yes: float) -> float:
+    """Where a relation is rare, a hesitant "yes" is more often a slip than an example.
+
+    The surer half always counts, since a model may never be sure of a statement.
+    """
+    bests = (ranked[0][0] for each in asked for name, ranked in _by_label(each) if name == label)
+    return min(_SURE, median_low([best for best in bests if best >= yes] or [yes]))
 
 
 def _find_exclusive(asked: Sequence[Asked]) -> set[tuple[str, str]]:

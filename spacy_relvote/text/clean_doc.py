@@ -1,7 +1,9 @@
 """The words of a Doc as the voters read them: clean, and with the breaks between them marked."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -37,14 +39,14 @@ class CleanDoc:
     def of(cls, source: Doc, clean: CleanText, parsed: Doc) -> Self:
         """The tokens and parse are those of `parsed`: the source, or another Doc on its text."""
         text, bounds = clean.text, clean.from_source(token_extents(parsed))
-        kept = np.flatnonzero([bool(text[start:end].strip()) for start, end in bounds.tolist()])
-        words = [trim(text, (start, end)) for start, end in bounds[kept].tolist()]
-        doc = Doc(
-            parsed.vocab,
-            words=[text[start:end] for start, end in words],
-            spaces=[text.startswith(" ", end) for _, end in words],
-        )
-        offsets = np.array(words, np.int64).reshape(-1, 2)
+        words = [text[start:end].strip() for start, end in bounds.tolist()]
+        lengths = np.array([*map(len, words)], np.int64)
+        kept = np.flatnonzero(lengths)
+        offsets = bounds[kept]
+        for row in np.flatnonzero(offsets[:, 1] - offsets[:, 0] > lengths[kept]):
+            offsets[row] = trim(text, offsets[row].tolist())
+        spaces = [text.startswith(" ", end) for end in offsets[:, 1].tolist()]
+        doc = Doc(parsed.vocab, words=[*filter(None, words)], spaces=spaces)
         openings, _, levels = np.array(clean.blocks).T
         breaks = np.zeros(len(kept) + 1, np.int64)
         np.maximum.at(breaks, np.searchsorted(offsets[:, 0], openings), levels)
@@ -64,10 +66,13 @@ class CleanDoc:
 
     def locate(self, start_char: int, end_char: int) -> tuple[int, int]:
         """The tokens of a stretch of the source, as far as the first break within it."""
-        start = int(np.searchsorted(self.extents[:, 1], start_char, side="right"))
-        end = int(np.searchsorted(self.extents[:, 0], end_char))
-        inner = np.flatnonzero(self.breaks[start + 1 : end])
-        return start, start + 1 + int(inner[0]) if len(inner) else end
+        starts, ends, breaks = self._lists
+        start, end = bisect_right(ends, start_char), bisect_left(starts, end_char)
+        return start, next((i for i in range(start + 1, end) if breaks[i]), end)
+
+    @cached_property
+    def _lists(self) -> list[list[int]]:
+        return [*self.extents.T.tolist(), self.breaks.tolist()]
 
 
 def find_clean_text(doc: Doc) -> CleanText | None:
@@ -86,7 +91,7 @@ def clean_doc(doc: Doc) -> CleanDoc | None:
 
     Each component asks for it, so it is kept until the Doc changes.
     """
-    if not _may_need_cleaning(doc):
+    if doc not in _COPIES and not _may_need_cleaning(doc):
         return None
     if (state := _state(doc)) != _COPIES.get(doc, (None,))[0]:
         clean = find_clean_text(doc)

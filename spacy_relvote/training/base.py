@@ -50,7 +50,8 @@ def _use_base(nlp: Language, *, base: str, attached: list[str]) -> None:
     for corpus, title, limit in (("train", "training", 1), ("dev", "dev", None)):
         docs = [example.reference for example in islice(read_configured(nlp, corpus), limit)]
         check_parsed_by(docs, pipeline_name(loaded), f"The {title} corpus")
-        if parses and not all(doc.has_annotation("DEP") for doc in docs):
+        reads_parse = nlp.config["corpora"].get(corpus, {}).get("parse", True)
+        if parses and reads_parse and not all(doc.has_annotation("DEP") for doc in docs):
             raise RelvoteError(
                 f"The {title} corpus has no dependency parse. Make it with 'spacy relvote "
                 f"convert', or run {base}'s parser on the Docs before saving them."
