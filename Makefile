@@ -31,8 +31,8 @@ lint: install-dev
 	$(BIN)/mypy
 
 demo: install
-	@echo "The starter weights, with no training:"
-	$(BIN)/python scripts/show_relations.py en_core_web_sm
+	@echo "The starter, with no training:"
+	$(BIN)/python scripts/show_facts.py assets/demo/story.txt
 	@echo "Now a model of its own, trained on the demo corpus:"
 	$(SPACY) relvote convert assets/demo/train.jsonl $(DEMO)/train.spacy
 	$(SPACY) relvote convert assets/demo/dev.jsonl $(DEMO)/dev.spacy

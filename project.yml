@@ -3,7 +3,7 @@ description: >
   Trains and scores the `paper` preset on SemEval-2010 Task 8 (workflow `all`), on CoNLL04
   (workflow `conll04`) and on your licensed copy of ACE 2005 (workflow `ace05`, with `vars.ace`).
   The workflows `table1` to `table6` regenerate the paper's tables.
-  The workflow `starter` rebuilds the starter weights, and needs en_core_web_sm, _md and _lg.
+  The workflow `starter` rebuilds the starter, and needs `vars.texts` and en_core_web_sm, _md and _lg.
   First run `python -m spacy project assets`, or put the files listed below in `assets/`
   yourself, and install the base pipeline.
 
@@ -25,9 +25,10 @@ vars:
   ace_split_url: "https://raw.githubusercontent.com/mgormley/ace-data-prep/7023800051a97f50d18f582c0faea354c9d47dfc/config/pm13_folds"
   ace_dev_md5: &ace_dev_md5 "2036608ee1432e92d266575c5803ba28"
   ace_test_md5: &ace_test_md5 "9074d506b4f3d4a1e8c2c4fbea905a61"
+  # The starter's texts. starter/labelled/README.md says what the folder holds.
+  texts: "assets/texts"
   knowledgenet_url: "https://raw.githubusercontent.com/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0"
   alt_url: "https://raw.githubusercontent.com/prajdabre/yanmtt/26471ae83231bc3aa2461c229b08062eccac9b9a/examples/data"
-  redocred_url: "https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data"
 
 directories: ["assets", "corpus", "metrics", "training"]
 
@@ -61,14 +62,6 @@ assets:
     url: "${vars.knowledgenet_url}/human_readable-v10-notest.zip"
     checksum: "c1fcc3731a9ec3b4a04d6e885f1f150b"
     description: "KnowledgeNet (Mesquita et al. 2019), CC BY-SA 4.0"
-  - dest: "assets/redocred_dev.json"
-    url: "${vars.redocred_url}/dev_revised.json"
-    checksum: "99f5fda2cd7c32fcd974a623fe3b9bcb"
-    description: "Re-DocRED (Tan et al. 2022), the dev split"
-  - dest: "assets/redocred_test.json"
-    url: "${vars.redocred_url}/test_revised.json"
-    checksum: "0e4f0c35e8c62aed53a4c3a897fe7b48"
-    description: "Re-DocRED, the test split"
   - dest: "assets/alt_train.txt"
     url: "${vars.alt_url}/train.en"
     checksum: "a2a8c9a2993214b6b232b1c19596502b"
@@ -83,7 +76,14 @@ assets:
     description: "English Wikinews in the ALT corpus (NICT; Riza et al. 2016), CC BY 4.0, test part"
 
 workflows:
-  starter: ["starter-corpus", "starter-train", "starter-export", "starter-score"]
+  starter:
+    - "starter-draft"
+    - "starter-train"
+    - "starter-tune"
+    - "starter-host-corpus"
+    - "starter-host-train"
+    - "starter-export"
+    - "starter-score"
   all: ["convert", "train", "evaluate"]
   conll04: ["convert-conll04", "train-conll04", "evaluate-conll04"]
   ace05: ["convert-ace05", "train-ace05", "evaluate-ace05"]
@@ -295,42 +295,81 @@ commands:
         --base '${vars.base}' --set training.max_epochs=${vars.epochs}
         --n-process ${vars.processes} --gpu-id ${vars.gpu}
 
-  - name: "starter-corpus"
-    help: "Parse the starter's sources with the three English pipelines"
+  - name: "starter-draft"
+    help: "Train briefly on the model-labelled sentences, for a tagger of KnowledgeNet's mentions"
     script:
+      - python -m starter corpus ${vars.texts} corpus/starter-draft
       - >-
-        python -m starter corpus assets/knowledgenet.zip
-        assets/redocred_dev.json assets/redocred_test.json corpus/starter
-    deps: ["assets/knowledgenet.zip", "assets/redocred_dev.json", "assets/redocred_test.json", "starter"]
-    outputs: ["corpus/starter"]
+        python -m spacy train starter/pipeline.cfg --output training/starter-draft
+        --paths.train corpus/starter-draft/train.spacy --paths.dev corpus/starter-draft/dev.spacy
+        --initialize.after_init.epochs 3 --gpu-id ${vars.gpu}
+    deps: ["starter/labelled", "starter/pipeline.cfg"]
+    outputs: ["training/starter-draft/model-best"]
 
   - name: "starter-train"
-    help: "Train the default model on it, with a word table of its own"
+    help: "Train the starter pipeline on those sentences and KnowledgeNet"
     script:
-      - python -m spacy relvote init-config training/starter.cfg --preset starter --base en_core_web_lg --force
       - >-
-        python -m spacy train training/starter.cfg --output training/starter
+        python -m starter corpus ${vars.texts} corpus/starter
+        --knowledgenet assets/knowledgenet.zip --tagger training/starter-draft/model-best
+      - >-
+        python -m spacy train starter/pipeline.cfg --output training/starter
         --paths.train corpus/starter/train.spacy --paths.dev corpus/starter/dev.spacy
+        --gpu-id ${vars.gpu}
+    deps: ["assets/knowledgenet.zip", "training/starter-draft/model-best"]
+    outputs: ["training/starter/model-best"]
+
+  - name: "starter-tune"
+    help: "Train it further, with more of the rare labels"
+    script:
+      - python -m starter tuning training/starter/model-best corpus/starter/train.spacy corpus/starter-tune
+      - >-
+        python -m spacy train corpus/starter-tune/config.cfg --output training/starter-tune
+        --paths.train corpus/starter-tune/train.spacy --paths.dev corpus/starter/dev.spacy
+        --gpu-id ${vars.gpu}
+    deps: ["training/starter/model-best"]
+    outputs: ["training/starter-tune/model-best"]
+
+  - name: "starter-host-corpus"
+    help: "Parse the same text with the three English pipelines"
+    script:
+      - python -m starter host-corpus ${vars.texts} assets/knowledgenet.zip corpus/starter-host
+    deps: ["assets/knowledgenet.zip", "starter/labelled"]
+    outputs: ["corpus/starter-host"]
+
+  - name: "starter-host-train"
+    help: "Train the default relation_voter on it, with a word table of its own"
+    script:
+      - python -m spacy relvote init-config training/starter-host.cfg --preset starter --base en_core_web_lg --force
+      - >-
+        python -m spacy train training/starter-host.cfg --output training/starter-host
+        --paths.train corpus/starter-host/train.spacy --paths.dev corpus/starter-host/dev.spacy
         --initialize.components.relation_voter.from_starter false
         --components.relation_voter.features.own_words 30000
         --components.relation_voter.features.min_count 46
         --components.relation_voter.candidates.window 0
-        --initialize.after_init.epochs 12 --initialize.after_init.evaluations 1
-        --training.batcher.size 150 --training.dropout 0.3 --gpu-id ${vars.gpu}
-    deps: ["corpus/starter"]
-    outputs: ["training/starter/model-best"]
+        --initialize.after_init.epochs 4 --initialize.after_init.falloff 0
+        --initialize.after_init.evaluations 1 --training.batcher.size 200
+        --training.dropout 0.2 --training.optimizer.row_rate 0.01 --gpu-id ${vars.gpu}
+    deps: ["corpus/starter-host"]
+    outputs: ["training/starter-host/model-best"]
 
   - name: "starter-export"
-    help: "Put the weights into the package"
+    help: "Put both into the package"
     script:
-      - python -m starter export training/starter/model-best
+      - python -m starter export training/starter-tune/model-best
+      - python -m starter host-export training/starter-host/model-best
 
   - name: "starter-score"
-    help: "Score them from raw text on KnowledgeNet's fold 4 and CoNLL04's test set"
+    help: "Score them from raw text on the news, KnowledgeNet's fold 4 and CoNLL04's test set"
     script:
       - >-
-        python -m starter score assets/knowledgenet.zip metrics/starter.json
+        python -m starter score ${vars.texts} assets/knowledgenet.zip metrics/starter.json
         --conll04 assets/conll04_test.json
+      - >-
+        python -m starter score ${vars.texts} assets/knowledgenet.zip metrics/starter-host.json
+        --conll04 assets/conll04_test.json --model en_core_web_sm
+      - python -m starter bias ${vars.texts}
 
   - name: "encoder"
     help: "Pretrain the English sentence encoder, and put its weights into the package"

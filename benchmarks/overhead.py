@@ -33,11 +33,11 @@ def measure_overhead(model: str, source: Path, folder: Path) -> dict[str, float]
     ways: dict[str, Callable[[], object]] = {
         "extract to JSONL": partial(extract.extract, model, source, folder / "out.jsonl"),
         "extract to CSV": partial(extract.extract, model, source, folder / "out.csv"),
-        "Spark": lambda: [*spark._extract(iter([batch]), model, False, {}, "raise")],
+        "Spark": lambda: [*spark._extract(iter([batch]), model, False, {}, "raise", False)],
     }
     with (
-        patch.object(extract, "load_with_voter", lambda name: nlp),
-        patch.object(spark, "load_with_voter", lambda name: nlp),
+        patch.object(extract, "load_for_extraction", lambda name, facts: nlp),
+        patch.object(spark, "load_for_extraction", lambda name, facts: nlp),
         redirect_stdout(sys.stderr),
     ):
         bare()

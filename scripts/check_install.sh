@@ -42,6 +42,8 @@ python -m spacy package training/model-best packages --name relations --build wh
 
 new_environment from-wheel "$torch" wheels/*.whl packages/*/dist/*.whl
 finds_a_relation en_relations
+python -m spacy relvote extract starter clone/assets/demo/story.txt facts.csv --facts
+grep acquired facts.csv
 add_pipelines en_core_web_sm en_core_web_md
 finds_a_relation en_core_web_sm
 five_steps

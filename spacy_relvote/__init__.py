@@ -15,6 +15,7 @@ from .facts.grouping import group_mentions
 from .facts.merging import merge_facts
 from .features.token_features import TokenFeature
 from .io.drawing import render
+from .io.provenance import load
 
 __all__ = [
     "NO_RELATION",
@@ -26,6 +27,7 @@ __all__ = [
     "get_head",
     "get_unjudged",
     "group_mentions",
+    "load",
     "merge_facts",
     "render",
     "set_head",

@@ -2,12 +2,11 @@
 
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from .facts import Extent, Fact, Passage
-from .written import Names
 
 _PRONOUN = re.compile(
     "i|me|my|mine|we|us|ours?|you|yours?|he|him|his|she|hers?|it|its|they|them|theirs?|"
@@ -28,14 +27,6 @@ _LABELS = {
     "EDUCATED_AT": "educated_at",
     "CHILD_OF": "child_of",
     "SPOUSE": "spouse_of",
-}
-# For a pronoun, the kind of name that can take its place, and what follows the name.
-_NAMED = {
-    "he": ("M", ""),
-    "she": ("F", ""),
-    "it": ("O", ""),
-    "his": ("M", "'s"),
-    "its": ("O", "'s"),
 }
 # For a label, another that the pair has the other way round if these words are between them.
 _IMPLIED = {
@@ -68,6 +59,10 @@ def read(path: Path, folds: Collection[str]) -> list[Passage]:
     return [passage for passage in passages.values() if passage.checked or passage.facts]
 
 
+def read_training(path: Path) -> list[Passage]:
+    return [*map(complete, read(path, {"1", "2", "3"}))]
+
+
 def is_pronoun(text: str, extent: Extent) -> bool:
     return text[slice(*extent)] != "US" and bool(_PRONOUN.fullmatch(text[slice(*extent)].lower()))
 
@@ -81,28 +76,3 @@ def complete(passage: Passage) -> Passage:
             if len(between) < _NEAR and re.search(_IMPLIED[label][1], between, re.IGNORECASE):
                 facts.append(Fact(tail, other, head))
     return replace(passage, facts=facts)
-
-
-def with_names(passages: list[Passage], names: Names) -> Iterator[Passage]:
-    """Each passage, and a copy with a name for its first pronoun if that is an argument."""
-    for passage in passages:
-        yield passage
-        text = passage.text
-        ends = {end for fact in passage.facts for end in (fact.head, fact.tail)}
-        first = min((end for end in ends if is_pronoun(text, end)), default=(0, 0))
-        if (word := text[slice(*first)].lower()) in _NAMED:
-            yield _put_name(passage, first, names.draw(_NAMED[word][0]), _NAMED[word][1])
-
-
-def _put_name(passage: Passage, pronoun: Extent, name: str, ending: str) -> Passage:
-    start, end = pronoun
-
-    def move(extent: Extent) -> Extent:
-        if extent == pronoun:
-            return start, start + len(name)
-        shift = (len(name + ending) - (end - start)) * (extent[0] >= end)
-        return extent[0] + shift, extent[1] + shift
-
-    facts = [Fact(move(each.head), each.label, move(each.tail)) for each in passage.facts]
-    text = passage.text[:start] + name + ending + passage.text[end:]
-    return replace(passage, text=text, facts=facts)

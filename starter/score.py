@@ -1,4 +1,4 @@
-"""Scoring a pipeline from raw text. A match is the same label on the same argument heads."""
+"""Scoring a pipeline from raw text: its relations in passages, and its facts in whole articles."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,12 +8,16 @@ from statistics import fmean
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
+from spacy_relvote import Entity, Relation
 from spacy_relvote.formats.reading import Reader
 
-from .facts import SYMMETRIC, Extent, Fact, Passage
+from .facts import SYMMETRIC, Fact, Passage, overlap
 from .knowledgenet import is_pronoun
+from .labelled import Article
 
-# Our labels as CoNLL04's. Its label Kill is left out.
+# Our labels as those of a corpus. A minus sign swaps head and tail.
+KNOWLEDGENET_LABELS = {"acquired": "-subsidiary_of"}
+# Its label Kill is left out.
 CONLL04_LABELS = {
     "works_for": "Work_For",
     "headquartered_in": "OrgBased_In",
@@ -33,37 +37,84 @@ def read_conll04(path: Path) -> list[Passage]:
     return passages
 
 
-def count(
-    passages: Sequence[Passage], docs: Iterable[Doc], renamed: Mapping[str, str] | None = None
+def count_relations(
+    passages: Sequence[Passage], docs: Iterable[Doc], renamed: Mapping[str, str] = frozendict()
 ) -> dict[str, PRFScore]:
-    """Facts about pronouns are left out. A label is wrong only in a passage checked for it."""
+    """A relation is right if its arguments overlap those of a fact with its label.
+
+    It is wrong only in a passage that was checked for the label. Pronouns and descriptions are
+    left out on both sides.
+    """
     scores: dict[str, PRFScore] = defaultdict(PRFScore)
     for passage, doc in zip(passages, docs, strict=True):
-        gold = {
-            _key(_head(doc, fact.head), fact.label, _head(doc, fact.tail))
-            for fact in passage.facts
-            if not is_pronoun(passage.text, fact.head) and not is_pronoun(passage.text, fact.tail)
-        }
-        found = {
-            _key(each.head.root.i, (renamed or {}).get(each.label, each.label), each.tail.root.i)
-            for each in doc._.relations
-        }
-        for key in gold | found:
-            if key in gold or key[0] in passage.checked:
-                scores[key[0]].score_set({key} & found, {key} & gold)
+        gold = {each for each in passage.facts if _has_names(passage.text, each)}
+        found = {_as_fact(each, renamed) for each in doc._.relations}
+        found = {each for each in found if _has_names(passage.text, each)}
+        for fact in gold:
+            is_found = any(_matches(each, fact) for each in found)
+            scores[fact.label].tp += is_found
+            scores[fact.label].fn += not is_found
+        for fact in found:
+            if fact.label in passage.checked and not any(_matches(fact, each) for each in gold):
+                scores[fact.label].fp += 1
+    return dict(sorted(scores.items()))
+
+
+def count_facts(articles: Iterable[Article], docs: Iterable[Doc]) -> dict[str, PRFScore]:
+    """A fact is right if both its names are names of a gold fact's ends. A repeat counts once."""
+    scores: dict[str, PRFScore] = defaultdict(PRFScore)
+    for article, doc in zip(articles, docs, strict=True):
+        found = set()
+        for fact in doc._.facts:
+            right = {
+                number
+                for number, (heads, label, tails) in enumerate(article.facts)
+                for a, b in [(fact.head, fact.tail), (fact.tail, fact.head)][: 1 + fact.symmetric]
+                if label == fact.label and _is_named(a, heads) and _is_named(b, tails)
+            }
+            scores[fact.label].fp += not right
+            found |= right
+        for number, (_, label, _) in enumerate(article.facts):
+            scores[label].tp += number in found
+            scores[label].fn += number not in found
     return dict(sorted(scores.items()))
 
 
 def summarise(scores: Mapping[str, PRFScore]) -> dict[str, dict[str, float]]:
-    rows = {label: {**each.to_dict(), "facts": each.tp + each.fn} for label, each in scores.items()}
+    rows = {label: _describe(each) for label, each in scores.items()}
     macro = {key: fmean(row[key] for row in rows.values()) for key in "prf"}
-    return {**rows, "macro": macro, "micro": sum(scores.values(), PRFScore()).to_dict()}
+    return {**rows, "macro": macro, "micro": _describe(sum(scores.values(), PRFScore()))}
 
 
-def _head(doc: Doc, extent: Extent) -> int:
-    span = doc.char_span(*extent, alignment_mode="expand")
-    return -1 if span is None or not len(span) else span.root.i
+def _describe(score: PRFScore) -> dict[str, float]:
+    return {**score.to_dict(), "facts": score.tp + score.fn, "found": score.tp + score.fp}
 
 
-def _key(head: int, label: str, tail: int) -> tuple[str, int, int]:
-    return (label, tail, head) if label == SYMMETRIC and tail < head else (label, head, tail)
+def _as_fact(relation: Relation, renamed: Mapping[str, str]) -> Fact:
+    ends = [(span.start_char, span.end_char) for span in (relation.head, relation.tail)]
+    label = renamed.get(relation.label, relation.label)
+    head, tail = reversed(ends) if label.startswith("-") else ends
+    return Fact(head, label.removeprefix("-"), tail)
+
+
+def _has_names(text: str, fact: Fact) -> bool:
+    ends = fact.head, fact.tail
+    words = [text[slice(*end)].split() for end in ends]
+    is_described = any(w[0].lower() == "the" and "".join(w[1:]).islower() for w in words if w)
+    return not is_described and not any(is_pronoun(text, end) for end in ends)
+
+
+def _matches(first: Fact, second: Fact) -> bool:
+    orders = [(second.head, second.tail), (second.tail, second.head)]
+    return first.label == second.label and any(
+        overlap(first.head, head) and overlap(first.tail, tail)
+        for head, tail in orders[: 1 + (first.label in SYMMETRIC)]
+    )
+
+
+def _is_named(entity: Entity, names: Iterable[str]) -> bool:
+    return _plain(entity.name) in map(_plain, names)
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.lower().split()).removeprefix("the ").rstrip(".")

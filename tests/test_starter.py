@@ -1,4 +1,4 @@
-"""The weights that come with the package, and the code that builds them."""
+"""The weights that a `relation_voter` has behind a host, until it is trained."""
 
 import json
 import logging
@@ -12,10 +12,10 @@ import spacy
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
-from spacy_relvote import Relation, RelvoteError, get_unjudged
+from spacy_relvote import Relation, RelvoteError
 from spacy_relvote.pipeline.relation_voter.starter import FOLDER
-from starter import corpus, knowledgenet, score, written
-from starter.facts import LABELS, Fact, Passage
+from starter import corpus, knowledgenet, score
+from starter.facts import LABELS
 
 from .commands import DEMO, run, train_command
 from .samples import clause, clauses, initialized, read_records, small_committee, triples
@@ -157,27 +157,9 @@ def test_a_pipe_with_its_own_words_needs_no_vectors(nlp):
     np.testing.assert_array_equal(with_vectors.probabilities, without.probabilities)
 
 
-def test_the_written_corpus_has_every_label_and_near_misses():
-    passages = [*written.read()]
-    assert {fact.label for each in passages for fact in each.facts} == set(LABELS)
-    assert 0.2 < np.mean([not each.facts for each in passages]) < 0.5
-    assert not [each.text for each in passages if set(each.text) & set("[]|")]
-
-
-def test_facts_land_on_the_hosts_entities_and_are_scored_by_their_heads(nlp):
-    doc = clause(nlp.vocab, verb="visited")
-    facts = [Fact((0, 3), "works_for", (12, 24)), Fact((0, 3), "born_on", (20, 24))]
-    passage = Passage(doc.text, "", facts, {"works_for", "born_on"})
-    assert triples(corpus.annotate(doc, passage)) == [("Ada", "works_for", "Acme")]
-    assert len(get_unjudged(doc).pairs) == 1 and "born_in" in get_unjudged(doc).labels
-    doc._.relations = [*doc._.relations, Relation(*doc.ents, "born_in")]
-    counts = {label: (s.tp, s.fp, s.fn) for label, s in score.count([passage], [doc]).items()}
-    assert counts == {"born_on": (0, 0, 1), "works_for": (1, 0, 0)}
-
-
 def test_the_floors_hold_on_the_held_out_fold(starter, corpora):
     passages = knowledgenet.read(corpora / "knowledgenet/human_readable-v10-notest.zip", {"4"})
-    rows = score.summarise(score.count(passages, corpus.parse(starter, passages)))
+    rows = score.summarise(score.count_relations(passages, corpus.parse(starter, passages)))
     assert rows["macro"]["p"] >= 0.75 and rows["macro"]["r"] >= 0.45
     assert min(row["p"] for row in rows.values()) >= 0.6
 

@@ -14,13 +14,25 @@ from thinc.api import to_numpy
 from ..errors import RelvoteError, check_version
 
 DEFAULT_BASE = "en_core_web_md"
+STARTER = "starter"
+STARTER_FOLDER = Path(__file__).parents[1] / "starter_pipeline"
 
 _STAMP, _STAMP_VERSION = "relvote", 1
 _SAMPLED_ROWS = 32
 
 
+def load(**options: Any) -> Language:
+    """The starter: an English pipeline that finds entities, relations and facts.
+
+    It is part of the package. The `options` are those of `spacy.load`.
+    """
+    return spacy.load(STARTER_FOLDER, **options)
+
+
 def load_pipeline(name: str | Path, **options: Any) -> Language:
-    """`spacy.load`, with a short error for a pipeline that is not there."""
+    """`spacy.load`, with the name "starter", and a short error for a pipeline that is not there."""
+    if str(name) == STARTER and not Path(name, "config.cfg").is_file():
+        return load(**options)
     try:
         if str(name).startswith("blank:"):
             # `spacy.load` would drop the options.

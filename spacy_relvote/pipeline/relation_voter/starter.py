@@ -1,4 +1,4 @@
-"""The weights that come with the package: which pipes use them, and fine-tuning from them."""
+"""The starter's weights for use behind a host: which pipes use them, and fine-tuning from them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,7 +18,7 @@ from .storage import Learned
 
 FOLDER = Path(__file__).parents[2] / "starter_weights"
 NOTICE = (
-    "relation_voter is using its starter weights (CC BY-SA 4.0), for 14 relations of people, "
+    "relation_voter is using its starter weights (CC BY-SA 4.0), for relations of people, "
     "organisations and places. For labels of your own, see 'python -m spacy relvote --help'."
 )
 
