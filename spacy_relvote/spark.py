@@ -26,6 +26,7 @@ from .extraction.loading import load_for_extraction
 from .formats.fields import Fields
 from .formats.writers.tables import FACTS, RELATIONS, Row
 from .io.outputs import replacing
+from .io.provenance import is_starter
 
 _SHIPPED: WeakKeyDictionary[object, set[str]] = WeakKeyDictionary()
 
@@ -48,7 +49,7 @@ def extract_relations(
     check_choice("on_error", on_error, ("raise", "skip"))
     given = {"text": text_column, "id": id_column}
     rows = _select(frame, given)
-    name, is_shipped = str(pipeline), not is_package(str(pipeline))
+    name, is_shipped = str(pipeline), not (is_package(str(pipeline)) or is_starter(pipeline))
     if is_shipped:
         name = _ship(Path(pipeline), frame.sparkSession)
     work = partial(

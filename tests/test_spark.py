@@ -74,6 +74,10 @@ class TestOneSession:
         frame = session.createDataFrame([*enumerate(texts)], "id long, text string")
         assert_same(extract_relations(frame, raw_text_model, facts=True).collect(), expected)
 
+    def test_the_starter_is_known_by_name(self, session):
+        frame = session.createDataFrame([(1, "Oracle has bought Cerner.")], "id long, text string")
+        assert [row.label for row in extract_relations(frame, "starter").collect()] == ["acquired"]
+
     def test_a_shipped_folder_gives_the_rows_of_extract(self, session, raw_text_model, tmp_path):
         texts = TEXTS * 20
         expected = single_process_rows(raw_text_model, texts, tmp_path)

@@ -199,6 +199,15 @@ def folder(tmp_path_factory):
     return folder
 
 
+def test_a_corpus_needs_no_parse(folder, tmp_path):
+    docs = DocBin().from_disk(folder / "dev.spacy").get_docs(spacy.blank("en").vocab)
+    unparsed = DocBin(["ENT_IOB", "ENT_TYPE"], store_user_data=True, docs=docs)
+    unparsed.to_disk(path := tmp_path / "plain.spacy")
+    options = "--output", tmp_path, "--training.max_steps", 1
+    run(*train_command(folder, *options, train=path, dev=path))
+    assert "ORG" in spacy.load(tmp_path / "model-best").pipe_labels["entity_tagger"]
+
+
 @pytest.fixture
 def model(folder):
     return spacy.load(folder / "model-best")

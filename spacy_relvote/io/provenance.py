@@ -14,7 +14,6 @@ from thinc.api import to_numpy
 from ..errors import RelvoteError, check_version
 
 DEFAULT_BASE = "en_core_web_md"
-STARTER = "starter"
 STARTER_FOLDER = Path(__file__).parents[1] / "starter_pipeline"
 
 _STAMP, _STAMP_VERSION = "relvote", 1
@@ -29,9 +28,14 @@ def load(**options: Any) -> Language:
     return spacy.load(STARTER_FOLDER, **options)
 
 
+def is_starter(name: str | Path) -> bool:
+    """A user's own pipeline in a folder of that name comes first."""
+    return str(name) == "starter" and not Path(name, "config.cfg").is_file()
+
+
 def load_pipeline(name: str | Path, **options: Any) -> Language:
     """`spacy.load`, with the name "starter", and a short error for a pipeline that is not there."""
-    if str(name) == STARTER and not Path(name, "config.cfg").is_file():
+    if is_starter(name):
         return load(**options)
     try:
         if str(name).startswith("blank:"):
