@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from contextlib import nullcontext
 from itertools import product
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from spacy_relvote.annotation import sampling
 from spacy_relvote.annotation.arguments import get_arguments, get_entity_score, set_arguments
 from spacy_relvote.arrays.ragged import RaggedArray
 from spacy_relvote.layers.optimizers import build_adamw
+from spacy_relvote.networks.padding import SkipPadding
 from spacy_relvote.networks.pooled import PooledClassifier, PooledInputs
 from spacy_relvote.networks.projection import Ranges
 from spacy_relvote.pairs.tokens import Tokens
@@ -153,6 +155,22 @@ def test_the_transformer_equals_the_mean_of_hugging_faces_pieces(bert, nlp):
         np.testing.assert_allclose(ours, expected, atol=1e-5)
         np.testing.assert_allclose(low, expected, atol=0.1)
     assert layer.predict([nlp("Ada " * 2000)])[0].any(axis=1).all()
+
+
+def test_skipping_the_padding_changes_no_state_and_no_gradient(bert):
+    import transformers
+
+    model = transformers.AutoModel.from_pretrained(bert, add_pooling_layer=False)
+    ids, mask = torch.arange(12).view(3, 4) % 7, torch.arange(4) < torch.tensor([[4], [1], [3]])
+    weights, results = [*model.parameters()], []
+    for context in (nullcontext(), SkipPadding(mask)):
+        with context:
+            states = model(ids, attention_mask=mask).last_hidden_state
+        results.append((states, torch.autograd.grad(states[mask][:, 0].sum(), weights)))
+    (expected, expected_gradients), (states, gradients) = results
+    torch.testing.assert_close(states[mask], expected[mask])
+    torch.testing.assert_close(gradients, expected_gradients)
+    assert not torch.allclose(states[~mask], expected[~mask])
 
 
 def test_a_pooled_network_reads_each_stretch_of_the_pair():

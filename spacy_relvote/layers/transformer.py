@@ -1,6 +1,7 @@
 """A Hugging Face encoder as a thinc layer from Docs to token vectors. It needs `transformers`."""
 
 import json
+from contextlib import nullcontext
 from copy import deepcopy
 from functools import cached_property, partial
 from typing import Any
@@ -20,6 +21,7 @@ from ..arrays.batching import group_by_length
 from ..arrays.keys import Array
 from ..arrays.ragged import RaggedArray
 from ..errors import RelvoteError, check_choice, check_range
+from ..networks.padding import SkipPadding
 from ..networks.projection import Ranges
 from ..pairs.tokens import Tokens
 from .encoding import TRANSFORMER
@@ -128,12 +130,14 @@ def _encode(
             ids[:, : len(marks) // 2] = marks[: len(marks) // 2]
             for offset, mark in enumerate(marks[len(marks) // 2 :], len(marks) // 2):
                 ids[np.arange(len(group)), lengths[group] + offset] = mark
-            mask = np.arange(ids.shape[1]) < lengths[group, None] + len(marks)
+            mask = tensor(np.arange(width) < lengths[group, None] + len(marks))
             cases = np.zeros_like(ids)
             cases[places.rows, columns] = piece_cases[places.values]
             inputs = network.get_input_embeddings()(tensor(ids))
             inputs = inputs + functional.embedding(tensor(cases), module.cases).to(inputs.dtype)
-            states = network(inputs_embeds=inputs, attention_mask=tensor(mask)).last_hidden_state
+            # Half of a training batch is padding. In bfloat16, its odd shapes would cost kernels.
+            with SkipPadding(mask) if is_train and not is_low else nullcontext():
+                states = network(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
             outputs.append(states.flatten(end_dim=1).float())
             rows[places.values] = n_rows + places.rows * ids.shape[1] + columns
             n_rows += ids.size
