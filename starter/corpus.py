@@ -111,8 +111,6 @@ def _write(
     for passage, doc in zip(passages, docs, strict=True):
         if len(doc.ents) >= least_mentions:
             parts["dev" if is_dev(passage) else "train"].append(doc)
-    # Training streams a corpus of this size, and then mixes only neighbours.
-    Random(0).shuffle(parts["train"])
     write_files({output / f"{name}.spacy": to_doc_bin(docs) for name, docs in parts.items()})
 
 

@@ -3,7 +3,7 @@
 import json
 import textwrap
 from contextlib import nullcontext
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,7 @@ from spacy_relvote.networks.pooled import PooledClassifier, PooledInputs
 from spacy_relvote.networks.projection import Ranges
 from spacy_relvote.pairs.tokens import Tokens
 from spacy_relvote.pipeline.entity_tagger.spans import propose_spans
+from spacy_relvote.training.corpus import build_corpus
 
 from .commands import BASE, DEMO, fail, run, train_command
 from .devices import needs_cuda, on_device
@@ -342,6 +343,29 @@ def test_a_sample_is_even_and_has_every_type(nlp, monkeypatch):
     kept, n_docs, _ = sampling.take_sample(docs, lambda doc: doc)
     assert n_docs == 400
     assert [*map(docs.index, kept)] == sorted([*range(15, 400, 16), 333])
+
+
+def test_a_streamed_corpus_comes_whole_and_in_a_new_order_each_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_TOKENS_IN_MEMORY", 200)
+    nlp = spacy.blank("en")
+    docs = clauses(nlp.vocab) * 10
+    others = [nlp.make_doc(f"Nothing {number}") for number in range(40)]
+    for doc in others:
+        doc.set_ents([])
+        doc._.relations = []
+    for name, part in (("a", docs), ("b", others)):
+        DocBin(docs=part, store_user_data=True).to_disk(tmp_path / f"{name}.spacy")
+    corpus = build_corpus(tmp_path)
+    nlp.add_pipe("relation_voter")
+    nlp.initialize(lambda: corpus(nlp))
+
+    def describe(docs):
+        return [(doc.text, str([each.to_dict() for each in doc._.relations])) for doc in docs]
+
+    first, second = (describe(each.reference for each in corpus(nlp)) for _ in range(2))
+    assert sorted(first) == sorted(second) == sorted(describe(docs + others))
+    assert first != second
+    assert len([*groupby(text.startswith("Nothing") for text, _ in first)]) > 10
 
 
 def test_a_corpus_that_does_not_fit_in_memory_is_streamed(tmp_path, monkeypatch):

@@ -14,22 +14,17 @@ from spacy.training import Example
 from spacy.util import minibatch, resolve_dot_names
 from spacy.vocab import Vocab
 
-from ..annotation.arguments import (
-    has_arguments,
-)
+from ..annotation.arguments import has_arguments
 from ..annotation.gold_facts import count_gold_facts
 from ..annotation.relations import count_relations, is_annotated
 from ..annotation.sampling import Sample, take_sample
 from ..arrays.batching import batch_by_size
 from ..errors import RelvoteError, check_choice, check_range
 from ..evaluation.matching import NOT_ANNOTATED
-from ..io.corpus_files import corpus_files, read_docs
+from ..io.corpus_files import corpus_files, read_docs, read_shuffled
 from ..io.provenance import describe, fingerprint, get_stamp, has_vectors
 from ..pairs.generator import CandidateGenerator
-from ..pipeline.components import (
-    entity_components,
-    get_relation_pipe,
-)
+from ..pipeline.components import entity_components, get_relation_pipe
 from .examples import ExampleMaker, with_gold_entities
 from .passages import cut_passages
 
@@ -119,7 +114,10 @@ class _Corpus:
         # Initialising goes over the corpus half a dozen times, and a sample is enough for it.
         if len(sample.items) == sample.n_items or not get_relation_pipe(nlp).labels:
             return iter(sample.items)
-        chunks = map(self._maker(nlp), batch_by_size(self._read(nlp), len, _STREAMED_TOKENS))
+        # Taking the sample has checked each Doc. A corpus may be sorted by its source or label.
+        read = partial(read_gold, limit=self.limit) if self.limit else read_shuffled
+        golds = self._cut(read(nlp.vocab, self._path))
+        chunks = map(self._maker(nlp), batch_by_size(golds, len, _STREAMED_TOKENS))
         return chain.from_iterable(_count_pairs(nlp, chunk) for chunk in chunks)
 
     def sample(self, nlp: Language) -> Sample[Example]:
@@ -127,7 +125,8 @@ class _Corpus:
         files = [(f, f.stat().st_mtime_ns) for f in corpus_files(self._path) if f.exists()]
         state = files, voter.configured_generator.spans_key
         if self not in corpora or corpora[self].state != state:
-            golds, *counts = take_sample(self._read(nlp), lambda doc: doc)
+            docs = self._cut(read_gold(nlp.vocab, self._path, self.limit))
+            golds, *counts = take_sample(docs, lambda doc: doc)
             corpora[self] = _Kept(state, Sample(self._maker(nlp)(golds), *counts))
         kept = corpora[self]
         # Which pairs are candidates is settled when the pipe is initialised.
@@ -145,10 +144,9 @@ class _Corpus:
     def _maker(self, nlp: Language) -> ExampleMaker:
         return ExampleMaker(nlp, entities=self.entities, base=self.base, parse=self.parse)
 
-    def _read(self, nlp: Language) -> Iterator[Doc]:
-        golds = read_gold(nlp.vocab, self._path, self.limit)
+    def _cut(self, golds: Iterator[Doc]) -> Iterator[Doc]:
         if self.passage_tokens:
-            golds = (each for doc in golds for each in cut_passages(doc, self.passage_tokens))
+            return (each for doc in golds for each in cut_passages(doc, self.passage_tokens))
         return golds
 
 
