@@ -135,8 +135,7 @@ def _encode(
             cases[places.rows, columns] = piece_cases[places.values]
             inputs = network.get_input_embeddings()(tensor(ids))
             inputs = inputs + functional.embedding(tensor(cases), module.cases).to(inputs.dtype)
-            # Half of a training batch is padding. In bfloat16, its odd shapes would cost kernels.
-            with SkipPadding(mask) if is_train and not is_low else nullcontext():
+            with nullcontext() if is_low else SkipPadding(mask):
                 states = network(inputs_embeds=inputs, attention_mask=mask).last_hidden_state
             outputs.append(states.flatten(end_dim=1).float())
             rows[places.values] = n_rows + places.rows * ids.shape[1] + columns

@@ -1,6 +1,7 @@
 """A model of natural language inference as the teacher. It needs `transformers`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTok
 from ...arrays.batching import group_by_length
 from ...errors import RelvoteError
 from ...layers.precision import has_bfloat16
+from ...networks.padding import SkipPadding
 from ..questions import Answers, Question
 
 _MOST_PIECES = 512
@@ -66,8 +68,10 @@ class Entailment:
     def _score(self, rows: list[Any]) -> list[float]:
         # Each new shape costs a kernel, so the lengths are rounded up.
         batch = self._tokenizer.pad(rows, pad_to_multiple_of=4, return_tensors="pt")
-        with torch.inference_mode():
-            logits = self._model(**batch.to(self._device)).logits
+        mask = batch.to(self._device)["attention_mask"]
+        is_low = self._model.dtype == torch.bfloat16
+        with torch.inference_mode(), nullcontext() if is_low else SkipPadding(mask):
+            logits = self._model(**batch).logits
         return logits.float().softmax(dim=1)[:, self._entailment].tolist()
 
 
