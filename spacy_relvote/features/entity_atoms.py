@@ -14,25 +14,8 @@ from ..arrays.ragged import RaggedArray
 from ..pairs.bags import Bags
 from ..pairs.candidates import Candidates
 
-_OF_EACH = (
-    "TYPE",
-    "ID",
-    "NAME",
-    "COUNT",
-    "RANK",
-    "PEERS",
-    "PLACE",
-    "ORDER",
-    "SPECIFIC",
-    "PARTNERS",
-)
-_BAGS_OF_EACH = ("WORD", "BEFORE", "AFTER")
-ENTITY_BAGS = tuple(f"{name}{n}" for name in _BAGS_OF_EACH for n in (1, 2))
-ENTITY_ATOMS = (
-    *(f"{name}{n}" for name in _OF_EACH for n in (1, 2)),
-    *ENTITY_BAGS,
-    *("TOGETHER", "SENTENCE", "ACROSS"),
-)
+# The atoms that have several values.
+ENTITY_BAGS = tuple(f"{name}{n}" for name in ("WORD", "BEFORE", "AFTER") for n in (1, 2))
 
 # The least value of each range that counts as one.
 COUNTS = (0, 1, 2, 3, 4, 6, 10)
