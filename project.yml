@@ -320,14 +320,14 @@ commands:
     outputs: ["training/starter/model-best"]
 
   - name: "starter-tune"
-    help: "Train it further, with more of the rare labels"
+    help: "Train it further, with more of the rare labels and the written sentences"
     script:
       - python -m starter tuning training/starter/model-best corpus/starter/train.spacy corpus/starter-tune
       - >-
         python -m spacy train corpus/starter-tune/config.cfg --output training/starter-tune
         --paths.train corpus/starter-tune/train.spacy --paths.dev corpus/starter/dev.spacy
         --gpu-id ${vars.gpu}
-    deps: ["training/starter/model-best"]
+    deps: ["training/starter/model-best", "starter/written"]
     outputs: ["training/starter-tune/model-best"]
 
   - name: "starter-host-corpus"

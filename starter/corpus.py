@@ -58,7 +58,7 @@ def build_for_pipeline(
         passages += map(_with_mentions, checked, docs, strict=True)
     nlp = spacy.blank("en")
     docs = (nlp.make_doc(each.text) for each in passages)
-    _write(output, passages, map(_annotate_own, docs, passages, strict=True))
+    _write(output, passages, map(annotate_own, docs, passages, strict=True))
 
 
 def build_for_hosts(texts: Path, knowledgenet_zip: Path, output: Path) -> None:
@@ -114,7 +114,7 @@ def _write(
     write_files({output / f"{name}.spacy": to_doc_bin(docs) for name, docs in parts.items()})
 
 
-def _annotate_own(doc: Doc, passage: Passage) -> Doc:
+def annotate_own(doc: Doc, passage: Passage) -> Doc:
     doc.ents = filter_spans(_make_spans(doc, passage.mentions or {}))
     for token in doc:
         token.is_sent_start = not token.i

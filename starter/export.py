@@ -18,9 +18,9 @@ from .corpus import HOST_TYPES
 from .facts import LABELS
 
 # Chosen on dev.
-_THRESHOLD, _HOST_THRESHOLD, _CASCADE_THRESHOLD = 0.35, 0.5, 0.15
+_THRESHOLD, _HOST_THRESHOLD, _CASCADE_THRESHOLD = 0.3, 0.5, 0.15
 # These need more for a precision of 65.
-_STRICTER = {"competes_with": 0.5, "makes": 0.4, "sibling_of": 0.4}
+_STRICTER = {"supplies": 0.45, "makes": 0.35}
 _N_FEATURES = 6000
 _META = {
     "name": "relvote_starter",

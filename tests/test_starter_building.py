@@ -9,7 +9,7 @@ import srsly
 
 from spacy_relvote import Relation, get_unjudged, merge_facts
 from spacy_relvote.annotation.facts import set_facts
-from starter import corpus, labelled, score, texts, variants
+from starter import corpus, labelled, score, texts, variants, written
 from starter.facts import LABELS, Fact, Passage
 
 from .samples import clause, triples
@@ -94,3 +94,30 @@ def test_a_denied_copy_loses_that_fact_alone():
     assert {(len(each.text), *each.facts) for each in short} == {
         (len("Acme has bought Bolt."), Fact((0, 4), "acquired", (16, 20)))
     }
+
+
+def test_a_written_sentence_is_filled_with_names():
+    line = "[O1] and [O2 its] rival [O3] make [R1]. || O1 competes_with O3, O3 makes R1"
+    passage = written.fill(line, {"ORG": ["Acme Inc."], "PRODUCT": ["Zip"]}, Random(0))
+    assert passage.text == "Acme Inc. and its rival Acme Inc. make Zip."
+    assert passage.facts == [
+        Fact((0, 9), "competes_with", (24, 33)),
+        Fact((24, 33), "makes", (39, 42)),
+    ]
+    assert passage.mentions == {
+        (0, 9): "ORG",
+        (14, 17): "ORG",
+        (24, 33): "ORG",
+        (39, 42): "PRODUCT",
+    }
+
+
+def test_the_written_sentences_fit_their_labels_types():
+    names = {kind: ["Name"] for kind in ("PERSON", "ORG", "PRODUCT")}
+    passages = [written.fill(line, names, Random(0)) for line in written.read_lines()]
+    assert len(passages) > 5000
+    for passage in passages:
+        assert not {*"[]|"} & {*passage.text}
+        for head, label, tail in passage.facts:
+            heads, tails = LABELS[label]
+            assert passage.mentions[head] in heads and passage.mentions[tail] in tails
