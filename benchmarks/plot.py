@@ -1,6 +1,6 @@
 """Draw accuracy against speed, with one panel for each of the benchmark's JSON files.
 
-python -m benchmarks.plot metrics/semeval.json metrics/conll04.json --output docs/speed.svg
+python -m benchmarks.plot metrics/conll04.json --output docs/speed.svg
 """
 
 import argparse
