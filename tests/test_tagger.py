@@ -174,6 +174,15 @@ def test_skipping_the_padding_changes_no_state_and_no_gradient(bert):
     assert not torch.allclose(states[~mask], expected[~mask])
 
 
+@pytest.mark.parametrize("lengths", [[2], [3, 1, 2]])
+def test_no_padding_is_skipped_where_the_masks_shape_could_mean_something_else(lengths):
+    layer, mask = torch.nn.Linear(2, 2), torch.arange(3) < torch.tensor(lengths)[:, None]
+    inputs = torch.randn(*mask.shape, 2)
+    with SkipPadding(mask):
+        outputs = layer(inputs)
+    torch.testing.assert_close(outputs, layer(inputs))
+
+
 def test_a_pooled_network_reads_each_stretch_of_the_pair():
     torch.manual_seed(0)
     sizes = {"input_width": 4, "n_columns": 3, "n_token_values": 1, "hidden_width": 5}
