@@ -14,7 +14,6 @@ from ..errors import check_range
 from ..features.chunks import N_CHUNK_TAGS
 from ..features.schema import Schema
 from ..features.table import Features
-from ..networks.bilstm import Grids
 from ..networks.context_lstm import ContextInputs, ContextLSTM
 from ..networks.pooled import PooledInputs
 from ..networks.projection import Ranges
@@ -68,7 +67,7 @@ def _forward(model: Model, X: tuple[Batch, WordRows], is_train: bool) -> tuple[F
     inputs = ContextInputs(
         words=tensor(tokens if words.in_context else batch.token_words[tokens]),
         columns=tensor(columns + first_rows(_column_sizes(batch.schema))),
-        contexts=Grids.of(contexts.lengths, device),
+        lengths=contexts.lengths,
         pooled=PooledInputs(Ranges.of(stretches, device), tensor(pair_rows(batch))),
     )
     return run_network(model, words, inputs, is_train)

@@ -19,7 +19,6 @@ from ..arrays.keys import Array, distinct, find
 from ..errors import RelvoteError, check_range
 from ..features.schema import look_up_vectors
 from ..features.word_table import index_vectors, quantize, read_word_table
-from ..networks.bilstm import Grids
 from ..networks.projection import drop
 from ..networks.sentence_lstm import SentenceInputs, SentenceLSTM
 from ..pairs.tokens import Tokens
@@ -165,6 +164,5 @@ def _encode(
     hashes = (forms[:, 1:, None] * _SEEDS >> np.uint64(32)).astype(np.int64) % len(module.table)
     vectors = shim.read_vectors(forms[:, 0], forms[:, 1], dropout * is_train)
     _, lengths = cut_windows(tokens.sentence_starts, len(words), _LONGEST_SENTENCE)
-    tensor = partial(torch.as_tensor, device=device)
-    inputs = SentenceInputs(vectors, tensor(hashes), tensor(words), Grids.of(lengths, device))
+    inputs = SentenceInputs(vectors, torch.as_tensor(hashes, device=device), words, lengths)
     return module(inputs, dropout=dropout * is_train, word_dropout=word_dropout * is_train)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from .bilstm import Grids
+from ..arrays.keys import Array
+from .bilstm import read_both_ways
 from .pooled import PooledClassifier, PooledInputs
 from .projection import add_rows, drop
 
@@ -15,7 +16,7 @@ class ContextInputs(NamedTuple):
 
     words: Tensor  # (positions,) rows of the word vectors
     columns: Tensor  # (positions, columns) rows of the table
-    contexts: Grids
+    lengths: Array  # (contexts,)
     pooled: PooledInputs
 
 
@@ -34,5 +35,5 @@ class ContextLSTM(nn.Module):
     def forward(self, words: Tensor, inputs: ContextInputs, *, dropout: float) -> Tensor:
         tokens = self.project(words).index_select(0, inputs.words)
         tokens = drop(tokens + add_rows(self.table, inputs.columns), dropout / 3)
-        states = torch.cat(inputs.contexts.read([*self.directions], tokens), dim=1)
+        states = read_both_ways([*self.directions], tokens, inputs.lengths)
         return self.head(drop(states, dropout / 2), inputs.pooled, dropout=dropout)

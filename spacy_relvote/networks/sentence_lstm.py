@@ -6,15 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .bilstm import Grids
+from ..arrays.keys import Array
+from .bilstm import read_both_ways
 from .projection import drop
 
 
 class SentenceInputs(NamedTuple):
     vectors: Tensor  # (distinct words, input width) projected from the pretrained ones
     hashes: Tensor  # (distinct words, attributes, 2) rows of the hash table. The word comes first.
-    words: Tensor  # (tokens,) among the distinct words
-    sentences: Grids
+    words: Array  # (tokens,) among the distinct words
+    lengths: Array  # (sentences,)
 
 
 class SentenceLSTM(nn.Module):
@@ -45,9 +46,11 @@ class SentenceLSTM(nn.Module):
             word = embedded[:, :1] * (torch.rand_like(embedded[:, :1, :1]) >= word_dropout)
             embedded = torch.cat([word, embedded[:, 1:]], dim=1)
         words = self.norm(inputs.vectors + self.mix(drop(embedded.flatten(1), dropout)))
-        states = words = words.index_select(0, inputs.words)
+        tokens = words.index_select(0, torch.as_tensor(inputs.words, device=words.device))
+        # Without dropout, all the tokens of a word are one input.
+        states, rows = (tokens, None) if dropout else (words, inputs.words)
         for first in range(0, len(self.layers), 2):
             states = drop(states, dropout if first else dropout / 3)
             directions = self.layers[first], self.layers[first + 1]
-            states = torch.cat(inputs.sentences.read(directions, states), dim=1)
-        return torch.cat([states, words], dim=1)
+            states, rows = read_both_ways(directions, states, inputs.lengths, rows), None
+        return torch.cat([states, tokens], dim=1)
