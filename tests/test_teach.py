@@ -242,3 +242,24 @@ def test_a_pipeline_teaches_entities_and_relations(raw_text_model, tmp_path, mon
     # The answers are kept, so the teacher is not needed again.
     shutil.rmtree("teacher/relation_voter")
     assert "Agreement" in run(*command, "--base", "blank:en")
+
+
+def test_the_committee_gives_tied_answers_the_direction_of_the_clear_ones(
+    command, tmp_path, monkeypatch
+):
+    class Wavering:
+        """Of a third of the buyers, it accepts both directions, and the wrong one more."""
+
+        round_size = 1000
+
+        def ask(self, questions, answers):
+            for each in questions:
+                is_right = each.head < each.tail
+                scores = (0.97, 0.96) if each.sentence.split()[0] in FIRMS[:3] else (0.6, 0.99)
+                answers[each] = scores[is_right] * ("bought" in each.sentence)
+
+    monkeypatch.setattr(Choice, "load", lambda self: Wavering())
+    run(*command(None, texts=sentences(["bought", "met"])))
+    records = read_lines(tmp_path / "out" / "answers.jsonl")
+    found = [(each["head"], each["tail"]) for record in records for each in record["relations"]]
+    assert found == len(sentences(["bought"])) * [(0, 1)]

@@ -79,6 +79,15 @@ def test_a_verdict(scores, accepted, is_whole):
 
 
 @pytest.mark.parametrize(
+    ("scores", "is_tied"),
+    [((0.97, 0.95), True), ((0.6, 0.45), True), ((0.99, 0.95), False), ((1.0, 1.0), False)],
+)
+def test_an_answer_is_tied_if_the_reverse_has_like_odds(scores, is_tied):
+    both = [QUESTIONS[0], QUESTIONS[0]._replace(head=QUESTIONS[0].tail, tail=QUESTIONS[0].head)]
+    assert judge({0: dict(zip(both, scores, strict=True))})[0].tied == (*both[:is_tied],)
+
+
+@pytest.mark.parametrize(
     ("usual", "odd", "is_accepted"),
     [
         ((0.99, 0.0, 0.0), (0.9, 0.1, 0.1), True),

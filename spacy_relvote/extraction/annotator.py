@@ -22,7 +22,8 @@ from ..text.tokenization import RawText
 from .items import Item
 from .loading import get_spans_key
 
-_BATCH_DOCS, _BATCH_CHARACTERS = 1000, 40_000
+# So many Docs are one batch of a pipeline for raw text. More would leave it a small, slow rest.
+_BATCH_DOCS, _BATCH_CHARACTERS = 256, 40_000
 # spaCy forgets the words that it meets in a memory zone, and tokenises them again each time. So
 # the zones begin only once the vocabulary has had this much text from which to learn the common.
 _REMEMBERED_CHARACTERS = 500_000

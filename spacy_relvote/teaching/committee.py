@@ -13,7 +13,7 @@ from ..arrays.keys import Array
 from ..pairs.classes import BACKWARD
 from ..pipeline.components import get_relation_pipe
 from ..training.examples import with_gold_entities
-from .pool import Pool, pair_key
+from .pool import Pair, Pool, pair_key
 
 _EPOCHS, _FEWEST_STEPS, _BATCH_SENTENCES = 5, 50, 32
 
@@ -35,18 +35,18 @@ class Committee:
             self._pipe.update(chosen, drop=config["training"]["dropout"], sgd=optimizer)
             optimizer.step_schedules()
 
-    def vote(self, pool: Pool, numbers: Sequence[int]) -> Array:
-        """(voters, pairs, labels) each label's probability, for the pool's pairs of these numbers.
+    def vote(self, pool: Pool, pairs: Sequence[Pair]) -> Array:
+        """(voters, pairs, labels) each label's probability, in the directions that are asked.
 
         It is 0 for a label that has had no example yet.
         """
-        rows = {pool.pairs[number].key: row for row, number in enumerate(numbers)}
+        rows = {pair.key: row for row, pair in enumerate(pairs)}
         columns = {label: column for column, label in enumerate(pool.schema)}
-        votes = np.zeros((len(self._pipe.voters), len(numbers), len(columns)), np.float32)
+        votes = np.zeros((len(self._pipe.voters), len(pairs), len(columns)), np.float32)
         for sentences in batched(sorted({key[0] for key in rows}), 256, strict=False):
             for key, head, label, shares in self._predict(pool, sentences):
                 if (row := rows.get(key)) is not None:
-                    pair = pool.pairs[numbers[row]]
+                    pair = pairs[row]
                     asked = [pair.ends(q)[0] for q in pair.questions if q.label == label]
                     if asked and (head is None or head in asked):
                         votes[:, row, columns[label]] += shares

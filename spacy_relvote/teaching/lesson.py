@@ -66,7 +66,7 @@ class Lesson:
             with suppress(Enough):
                 self.ask(teacher, rounds, folder)
         finally:
-            _write_answers(rounds, folder)
+            _write_answers(rounds.golds(rounds.conclude()), folder)
         # The pipeline must work on raw text, even if the base cannot find these entities.
         with_tagger = not entity_types(self.schema) <= base_types(self.base)
         return self.train(rounds, folder, with_tagger=with_tagger)
@@ -105,12 +105,14 @@ class Lesson:
                         f"The teacher gave no usable answer to {len(questions)} questions in a "
                         "row. Choose another, with another OUTPUT."
                     )
-                found = count_labels(_write_answers(rounds, folder))
+                _write_answers(golds := rounds.golds(rounds.conclude()), folder)
+                found = count_labels(golds)
                 counts = ", ".join(f"{label} {found[label]}" for label in self.schema)
                 report(f"After {rounds.count_answers():,} questions, the examples are: {counts}.")
 
     def train(self, rounds: Rounds, folder: Folder, *, with_tagger: bool) -> Summary:
-        verdicts = rounds.conclude()
+        verdicts = rounds.settle(rounds.conclude())
+        _write_answers(rounds.golds(verdicts), folder)
         golds = rounds.golds(verdicts | (presumed := rounds.presume(verdicts)))
         pool, examples, work = rounds.pool, count_labels(golds), _describe(rounds)
         if not examples:
@@ -140,10 +142,8 @@ class Lesson:
         return Summary([*self.schema], work, examples, count_labels(dev), scores, yes_share=share)
 
 
-def _write_answers(rounds: Rounds, folder: Folder) -> list[Doc]:
-    golds = rounds.golds(rounds.conclude())
+def _write_answers(golds: Sequence[Doc], folder: Folder) -> None:
     folder.write_answers(make_record(doc, None, tokens=True) for doc in golds)
-    return golds
 
 
 def _describe(rounds: Rounds) -> str:

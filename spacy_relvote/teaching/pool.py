@@ -43,10 +43,14 @@ class Pair(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """The questions whose answer is yes. If `is_whole`, the pair has no other relation."""
+    """The questions whose answer is yes. If `is_whole`, the pair has no other relation.
+
+    `tied` has those of them whose reverse got nearly the same answer.
+    """
 
     accepted: tuple[Question, ...]
     is_whole: bool
+    tied: tuple[Question, ...] = ()
 
 
 @dataclass

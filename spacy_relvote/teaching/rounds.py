@@ -11,6 +11,7 @@ from thinc.api import Config
 from ..arrays.keys import Array
 from .background import find_backgrounds, presume_unrelated
 from .committee import Committee
+from .directions import settle_directions
 from .pool import Pool, Verdict
 from .questions import Answers, Question
 from .selection import choose, rank, score_doubt
@@ -64,6 +65,12 @@ class Rounds:
         labels = [*self.pool.schema]
         return self.judge(find_backgrounds(labels, self.relevance, self._fits, self.judge()))
 
+    def settle(self, verdicts: dict[int, Verdict]) -> dict[int, Verdict]:
+        rng = np.random.default_rng(self.seed)
+        return settle_directions(
+            self.pool, verdicts, lambda clear: Committee(self.config, self.golds(clear), rng)
+        )
+
     def presume(self, verdicts: dict[int, Verdict]) -> dict[int, Verdict]:
         rng, labels = np.random.default_rng(self.seed), [*self.pool.schema]
         return presume_unrelated(labels, self.relevance, self._fits, verdicts, rng)
@@ -111,7 +118,7 @@ class Rounds:
                 left[: _MOST_VOTED // 2], rank(relevance.max(axis=1), left)[: _MOST_VOTED // 2]
             )
             committee = Committee(self.config, self.golds(verdicts), rng)
-            doubt = score_doubt(committee.vote(self.pool, voted.tolist()))
+            doubt = score_doubt(committee.vote(self.pool, [self.pool.pairs[n] for n in voted]))
             rankings += 2 * [rank(column, voted) for column in doubt.T]
         n_random = max(1, round(len(rankings) / (_RANDOM - 1)))
         return [*rankings, *n_random * [left.tolist()]]

@@ -14,6 +14,8 @@ _MOST_STRICT, _FALSE_SHARE, _FEWEST_FALSE = 0.9, 0.9, 20
 _SURE, _RARE_MARGIN = 0.95, 0.05
 # A rival statement with this answer casts doubt on a "yes".
 _RIVAL = 0.3
+# A direction is clear if its odds are so many times those of the other.
+_CLEAR_ODDS = 2.7
 # A label's surest answers are this share of its "yes", and at least so many.
 _SUREST_SHARE, _FEWEST_SUREST = 0.25, 5
 
@@ -35,7 +37,7 @@ def judge(asked: Mapping[int, Asked], rare: Iterable[str] = ()) -> dict[int, Ver
 def _judge_pair(
     answers: Asked, limits: Mapping[str, tuple[float, float]], exclusive: Container[tuple[str, str]]
 ) -> Verdict:
-    accepted, is_whole = [], None not in answers.values()
+    accepted, tied, is_whole = [], [], None not in answers.values()
     for label, ranked in _by_label(answers):
         no, yes = limits.get(label, (NO, YES))
         best = ranked[0][0]
@@ -43,11 +45,17 @@ def _judge_pair(
         is_confused = any(each >= _RIVAL and (label, name) in exclusive for name, each in rivals)
         # An answer of 1 is no guess: it is a person's, or a chat model's word.
         if best >= yes and (best == 1 or not is_confused):
-            # A model that is unsure of the direction says yes to both, and more to the right one.
-            accepted += [question for answer, question in ranked if answer == best]
+            sure = [question for answer, question in ranked if answer == 1]
+            accepted += sure or [ranked[0][1]]
+            if not sure and any(_odds(best) < _CLEAR_ODDS * _odds(each) for each, _ in ranked[1:]):
+                tied.append(ranked[0][1])
         elif best > no:
             is_whole = False
-    return Verdict(tuple(accepted), is_whole)
+    return Verdict(tuple(accepted), is_whole, tuple(tied))
+
+
+def _odds(answer: float) -> float:
+    return answer / (1 - answer)
 
 
 def _find_thresholds(asked: Sequence[Asked]) -> dict[str, float]:
