@@ -9,6 +9,8 @@ import spacy
 
 import spacy_relvote
 from spacy_relvote.io.provenance import STARTER_FOLDER, load_pipeline
+from spacy_relvote.pipeline import running
+from spacy_relvote.text.tokenization import RawText
 from starter import corpus, knowledgenet, labelled, score
 from starter.facts import LABELS
 
@@ -103,3 +105,15 @@ def test_it_keeps_its_scores_on_held_out_text(starter, corpora):
     counts = score.count_relations(passages, corpus.parse(starter, passages))
     macro = score.summarise(counts)["macro"]
     assert macro["p"] >= 0.8 and macro["r"] >= 0.55
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n", "\u00a0 ", "[1]\n- "])
+def test_the_commands_find_the_same_whether_or_not_they_cut_a_text(starter, monkeypatch, gap):
+    def read():
+        found = running.find_arguments(starter, [RawText(STORY.replace(". ", f".{gap}"))])
+        (doc,) = running.find_relations(starter, found)
+        return [(each.start_char, each.end_char, each.label_) for each in doc.ents], facts(doc)
+
+    entities, found = read()
+    monkeypatch.setattr(running, "_ignores_layout", lambda component: False)
+    assert found and (entities, found) == read()

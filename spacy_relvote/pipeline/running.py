@@ -10,9 +10,13 @@ from spacy.tokens import Doc
 
 from ..arrays.batching import batch_by_size
 from ..decoding.predictions import Predictions
+from ..layers.encoding import is_listener
 from ..text.blocks import annotate_texts
 from ..text.tokenization import RawText, tokenize
 from .components import RELATIONS, components_that_set, relation_pipes
+from .entity_tagger.pipe import EntityTagger
+from .guards import LockEntities, unlock_entities
+from .relation_voter.host import reads_clean_text
 from .relation_voter.pipe import RelationVoter
 
 
@@ -24,7 +28,8 @@ def find_arguments(
     if any(pipe.learned.scope.verbatim for pipe in relation_pipes(nlp)):
         docs = (tokenize(nlp, raw) for raw in raws)
         return list(nlp.pipe(docs, disable={*nlp.pipe_names} - {*names}))
-    return annotate_texts(nlp, raws, names)
+    read_clean = all(_ignores_layout(nlp.get_pipe(name)) for name in names)
+    return annotate_texts(nlp, raws, names, read_clean=read_clean)
 
 
 def find_relations(nlp: Language, docs: Sequence[Doc], *, skip: Collection[str] = ()) -> list[Doc]:
@@ -56,6 +61,14 @@ def as_parsed(nlp: Language) -> AbstractContextManager[Any]:
     names = _first_stage(nlp)
     is_merged = any(nlp.get_pipe_meta(name).retokenizes for name in names)
     return nlp.select_pipes(disable=[] if is_merged else names)
+
+
+def _ignores_layout(component: Any) -> bool:
+    """A listener's encoder is a component too, and is asked in its turn."""
+    if isinstance(component, EntityTagger):
+        return is_listener(component.model)
+    is_guard = isinstance(component, LockEntities) or component is unlock_entities
+    return is_guard or reads_clean_text(component)
 
 
 def _first_stage(nlp: Language) -> list[str]:

@@ -25,17 +25,30 @@ ACTIVATIONS = ("._.", "trf_data", None, None)
 
 
 def annotate_texts(
-    nlp: Language, raws: Sequence[RawText], names: Collection[str], *, min_spans: int = 0
+    nlp: Language,
+    raws: Sequence[RawText],
+    names: Collection[str],
+    *,
+    min_spans: int = 0,
+    read_clean: bool = False,
 ) -> list[Doc]:
     """A Doc on each text, annotated by the components in `names`.
 
     They read each paragraph or list item alone and clean, so its surroundings and typography
     cannot change the result. They skip a block that has under `min_spans` of the given spans.
+    If they `read_clean` text by themselves, a text is cut only where that changes its tokens.
     """
     cleaned = [clean_text(raw.text, nlp.vocab.lang) for raw in raws]
+    whole = {}
+    for number, (raw, clean) in enumerate(zip(raws, cleaned, strict=True)):
+        if read_clean and clean and not any(raw[1:]) and clean.text.split() == raw.text.split():
+            whole[raw.text], cleaned[number] = clean, None
     parts = [[*_cut(raw, each)] if each else [raw] for raw, each in zip(raws, cleaned, strict=True)]
     blocks = [*chain.from_iterable(parts)]
     docs = [tokenize(nlp, block) for block in blocks]
+    for block, doc in zip(blocks, docs, strict=True):
+        if block.text in whole:
+            keep_clean_text(doc, whole[block.text])
     wanted = [number for number, block in enumerate(blocks) if len(block.spans) >= min_spans]
     others = {*nlp.pipe_names} - {*names}
     found = nlp.pipe([docs[n] for n in wanted], disable=others, batch_size=nlp.batch_size)
